@@ -1,0 +1,95 @@
+# Every setting of the pipeline. docs/pipeline.md explains each one.
+model: ngram  # ngram, mlp, cnn, rnn, gru or hybrid
+seed: 1337
+balance: 0.5  # 0 keeps the training data's label mix; 1 makes all labels equally likely
+
+data:
+  path: data/raw/world.csv  # or data/raw/tutorial.csv, or your own file or folder
+  name_column: null  # these five are needed only where the file leaves them unclear
+  label_column: null
+  encoding: null
+  delimiter: null
+  sheet: null
+  na_values: [NA, N/A, '#N/A', 'NULL', 'null', NaN, nan, None, Unknown, UNKNOWN]
+
+normalize:
+  label_map: {}  # as {Scottish: English, Other: null}; null drops a label
+
+split:
+  val: 0.15
+  test: 0.15
+  bearers: 0.03  # of the training names' bearers, for each of val and test
+
+enrich:
+  clean_labels: world  # world (that corpus only), always or never
+  keep_label: 0.2
+  add_spellings: true  # the world corpus only
+
+vectorize:
+  keep_accents: true
+  max_characters: 200
+
+train:  # for the networks; a family's own block may override any but the first two
+  device: auto  # auto, cpu or cuda
+  recipe: tuned  # tuned, or published for the tutorials' own settings
+  optimizer: adam
+  weight_decay: 0.1
+  schedule: one-cycle  # one-cycle, plateau or constant
+  patience: 5
+  class_weights: 0.25  # the loss is weighted by 1 / label frequency to this power
+  max_rows_per_label: 8000  # an epoch draws no more than this from one label
+  draws_per_label: 0  # above 0, an epoch draws exactly this many from every label
+
+calibrate:
+  precision: 0.8  # answers with the status ok are right at least this often
+
+track:
+  experiment: onoma
+  upload_names: false
+
+models:
+  ngram:
+    epochs: 5
+    learning_rate: 0.15
+    dropout: 0.2
+    discount: 0.9
+    max_features: 140000
+    max_lexicon: 400000
+  hybrid:
+    members: [ngram, gru]
+  mlp:
+    hidden: 192
+    dropout: 0.0
+    epochs: 8
+    batch_size: 256
+    learning_rate: 0.02
+    published: {hidden: 300, epochs: 100, batch_size: 128, learning_rate: 0.001,
+      weight_decay: 0, schedule: plateau, class_weights: 1}
+  cnn:
+    channels: 96
+    strides: [1, 2, 2, 1]
+    dropout: 0.1
+    epochs: 8
+    batch_size: 128
+    learning_rate: 0.006
+    published: {channels: 256, dropout: 0, epochs: 100, learning_rate: 0.001,
+      weight_decay: 0, schedule: plateau, class_weights: 1}
+  rnn:
+    hidden: 128
+    activation: relu
+    dropout: 0.1
+    epochs: 10
+    batch_size: 128
+    learning_rate: 0.005
+    published: {activation: none, dropout: 0, epochs: 20, patience: 20, draws_per_label: 278,
+      batch_size: 1, optimizer: sgd, weight_decay: 0, schedule: constant, class_weights: 0}
+  gru:
+    embedding: 32
+    hidden: 96
+    layers: 1
+    dropout: 0.3
+    epochs: 10
+    batch_size: 128
+    learning_rate: 0.01
+    published: {embedding: 100, hidden: 100, layers: 2, dropout: 0, epochs: 20, patience: 20,
+      batch_size: 256, learning_rate: 0.001, weight_decay: 0, schedule: constant, class_weights: 0}

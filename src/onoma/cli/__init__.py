@@ -1,0 +1,26 @@
+"""The `onoma` command. Each command imports its libraries when it runs, so that start-up is quick."""
+
+import click
+
+from onoma import __version__
+from onoma.cli import inspect, predict, project, shares
+from onoma.errors import reported
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> None:
+        with reported():
+            super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="onoma")
+def main() -> None:
+    """Tell the linguistic origin of a surname from its spelling. It describes a spelling, never a person."""
+
+
+for command in (
+    predict.predict, predict.tag, shares.shares, inspect.explain, inspect.evaluate, inspect.info,
+    project.init, project.compare, project.register, project.ui,
+):  # fmt: skip
+    main.add_command(command)

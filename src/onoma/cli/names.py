@@ -1,0 +1,118 @@
+"""A user's table as a stream of surnames, and the prior that goes with them."""
+
+import gc
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from onoma import fullnames, text
+from onoma.batch import Array
+from onoma.classifier import Classifier
+from onoma.errors import OnomaError, say
+from onoma.tables import columns
+from onoma.tables.cells import blank_markers, numbers
+from onoma.tables.reading import open_table
+from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
+
+FULL_NAME_ADVICE = "Add --full-name to score their surnames, or --no-full-name to score them whole"
+
+
+@dataclass
+class Source:
+    """The reading options of a command, and what reading has found."""
+
+    file: str
+    column: str | None = None
+    sheet: str | None = None
+    encoding: str | None = None
+    delimiter: str | None = None
+    header: bool | None = None
+    na_values: str | None = None
+    full_name: bool | None = None
+    name_order: fullnames.Order = "auto"
+    show_progress: bool = True
+    markers: int = field(default=0, init=False)
+
+    def __post_init__(self) -> None:
+        if self.name_order != "auto":
+            self.full_name = True
+
+    @property
+    def missing(self) -> Sequence[str]:
+        return NA_VALUES if self.na_values is None else [cell.strip() for cell in self.na_values.split(",")]
+
+    def options(self, *columns: str | None, plain_list: bool = False) -> ReadOptions:
+        named = [column for column in (self.column, *columns) if column]
+        return ReadOptions(self.encoding, self.delimiter, self.sheet, self.header, named, plain_list)
+
+    def refuse_full_names(self, names: Sequence[str], place: str) -> None:
+        if self.full_name is None and fullnames.look_like_full_names(names):
+            raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
+
+    def surnames(self, table: Table) -> Iterator[tuple[Chunk, list[str]]]:
+        """Each chunk with the names to score. The column is found at once, before any is read."""
+        place = columns.require_column(table, columns.SURNAME, self.column, "--column")
+        return self._surnames(table, place)
+
+    def _surnames(self, table: Table, place: int) -> Iterator[tuple[Chunk, list[str]]]:
+        self.markers, checked, overflowing = 0, False, []
+        gc.disable()  # rows hold no cycles, and the collector would scan each chunk many times
+        with _progress(self.show_progress) as advance:
+            for chunk in table.chunks:
+                names, markers = blank_markers(chunk.column(place), self.missing)
+                self.markers += markers
+                if self.full_name:
+                    names = fullnames.surnames_of(names, self.name_order)
+                if not checked and (checked := any(names)):
+                    self.refuse_full_names(names, f"{table.name}: the column {table.header[place]!r}")
+                overflowing = overflowing or [chunk.lines[row] for row in chunk.overflowing[:1]]
+                yield chunk, names
+                advance(len(names))
+        gc.enable()
+        if overflowing:
+            say(f"Note: {table.error(overflowing[0], 'more cells than the header has columns')}. Check for an unquoted delimiter.")
+
+    def summary(self, statuses: Array) -> str:
+        counts = [f"{n:,} {status}" for status, n in zip(text.STATUSES, statuses.tolist(), strict=True) if n]
+        markers = f" ({self.markers:,} of the empty held a marker such as NA)" if self.markers else ""
+        return (", ".join(counts) or "none") + markers
+
+
+@contextmanager
+def _progress(wanted: bool) -> Iterator[Any]:
+    if not (wanted and sys.stderr.isatty()):
+        yield lambda rows: None
+        return
+    from rich.console import Console
+    from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+
+    parts = (BarColumn(), TextColumn("{task.completed:,.0f} rows"), TimeElapsedColumn())
+    with Progress(*parts, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+        task = bar.add_task("", total=None)
+        yield lambda rows: bar.advance(task, rows)
+
+
+def with_prior_file(classifier: Classifier, path: str) -> Classifier:
+    """The file has a column of labels and one of shares or counts, as `onoma shares` writes."""
+    if not Path(path).exists():
+        raise OnomaError(f"--prior: there is no file {path}")
+    with open_table(path, ReadOptions()) as table:
+        labels = columns.find_column(table, columns.LABEL, None, "the label") or 0
+        shares = columns.find_column(table, columns.SHARE, None, "the share")
+        if shares is None and len(table.header) != 2:
+            raise OnomaError(f"{path} needs the columns origin and share")
+        chunks = list(table.chunks)
+    if table.guessed_header and text.label_key(table.header[0]) in map(text.label_key, classifier.labels):
+        chunks.insert(0, Chunk([list(table.header)], [1]))
+    prior: dict[str, float] = {}
+    for chunk in chunks:
+        values = numbers(table, chunk, 1 - labels if shares is None else shares, blank=0)
+        for line, label, share in zip(chunk.lines, chunk.column(labels), values, strict=True):
+            if label in prior:
+                raise table.error(line, f"{label!r} is given twice. A prior is one list's make-up")
+            if label.strip():
+                prior[label] = share
+    return classifier.with_prior(prior)

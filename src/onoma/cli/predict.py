@@ -1,0 +1,128 @@
+"""`predict` and `tag`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from onoma.cli import options
+from onoma.errors import OnomaError, say
+
+if TYPE_CHECKING:
+    from onoma.classifier import Classifier
+    from onoma.cli.names import Source
+    from onoma.fields import Request
+    from onoma.tables.table import Table
+    from onoma.tables.writing import Destination
+
+_PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares` writes"
+
+
+def _request(given: dict[str, Any]) -> "Request":
+    from onoma.fields import Request
+
+    return Request(*(given.pop(name) for name in ("top_k", "coverage", "groups", "all_probabilities")))
+
+
+def _write_tagged(classifier: "Classifier", request: "Request", source: "Source", table: "Table", to: "Destination", prefix: str = "") -> str:
+    """Returns the count of statuses, in words."""
+    import numpy as np
+
+    from onoma.tables.writing import write_table
+    from onoma.text import STATUSES, label_key
+
+    def fields(names: list[str]) -> dict[str, Any]:
+        return {prefix + name: column for name, column in classifier.fields(names, request, bool(source.full_name)).items()}
+
+    blank, statuses, chunks = fields([]), np.zeros(len(STATUSES), np.int64), source.surnames(table)
+    if taken := [name for name in blank if label_key(name) in map(label_key, table.header)]:
+        raise OnomaError(f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_")
+
+    def pieces() -> Iterator[tuple[Any, Any]]:
+        for chunk, names in chunks:
+            added = fields(names)
+            statuses[:] += np.bincount(added[f"{prefix}origin_status"].codes, minlength=len(statuses))
+            yield chunk, added
+
+    write_table(table, blank, pieces(), to)
+    return f"{statuses.sum():,} rows: {source.summary(statuses)}."
+
+
+@click.command()
+@click.argument("names", nargs=-1)
+@options.model
+@options.fields(top_k=3)
+@options.full_name
+@click.option("--prior", metavar="FILE", help=f"{_PRIOR_HELP}.")
+@options.format()
+def predict(names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any) -> None:
+    """Rank the origins of each name. With none, read one a line from standard input."""
+    from onoma import fullnames
+    from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
+    from onoma.tables.reading import STANDARD_INPUT, open_table
+    from onoma.tables.table import Chunk, Table
+    from onoma.tables.writing import Destination
+
+    classifier, request, to = options.open_model(model), _request(given), Destination(None, format)
+    classifier = with_prior_file(classifier, prior) if prior else classifier
+    if names in ((), (STANDARD_INPUT,)):
+        source = Source(STANDARD_INPUT, header=False, show_progress=False, **given)
+        with open_table(source.file, source.options(plain_list=True)) as table:
+            _write_tagged(classifier, request, source, table, to)
+        return
+    # Under a locale that is not UTF-8, a terminal's UTF-8 arrives as escaped bytes.
+    typed = [name.encode(errors="surrogateescape").decode(errors="replace") for name in names]
+    source = Source("", na_values="", show_progress=False, **given)
+    if source.full_name is None:
+        source.full_name = False
+        if fullnames.look_like_full_names(typed):
+            say(f"These look like full names. {FULL_NAME_ADVICE}.")
+    chunk = Chunk([[name] for name in typed], range(len(typed)))
+    _write_tagged(classifier, request, source, Table("the names", "list", ["name"], iter([chunk])), to)
+
+
+def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classifier":
+    from onoma.shares import Tally
+    from onoma.tables.reading import open_table
+
+    if not (Path(source.file).is_file() or Path(source.file).is_dir()):
+        raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
+    tally = Tally(classifier)
+    with open_table(source.file, source.options()) as table:
+        for _, names in source.surnames(table):
+            tally.add(names)
+    # One more bearer, spread over all labels, keeps a short list from ruling any out.
+    floor = 1 / tally.statuses[0] / len(classifier.labels) if tally.statuses[0] else 0
+    return classifier.with_prior({label: share + floor for _, label, share, *_ in tally.rows()}) if floor else classifier
+
+
+@click.command()
+@click.argument("file")
+@click.option("--output", "-o", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), help="Its ending (.csv, .tsv, .jsonl, .xlsx, .parquet, .gz) sets its format.  [default: standard output]")
+@options.model
+@options.fields(top_k=1)
+@options.full_name
+@click.option("--prior", metavar="FILE|estimate", help=f"{_PRIOR_HELP}; or estimate, to take them from this list.")
+@click.option("--prefix", default="", help="Put this before the name of each new column.")
+@options.reading
+@options.format(default=None)
+@click.option("--output-encoding", help="[default: the input's]")
+@click.option("--output-delimiter", help="[default: the input's]")
+def tag(output: Path | None, model: str | None, prior: str | None, prefix: str, format: str | None, output_encoding: str | None, output_delimiter: str | None, **given: Any) -> None:
+    """Write a table again with prediction columns added."""
+    from onoma.cli.names import Source, with_prior_file
+    from onoma.tables.reading import open_table
+    from onoma.tables.writing import check_apart, destination_for
+
+    request, output = _request(given), None if output == Path("-") else output
+    source = Source(**given)
+    check_apart(source.file, output)
+    classifier = options.open_model(model)
+    if prior:
+        classifier = _with_estimated_prior(classifier, source) if prior == "estimate" else with_prior_file(classifier, prior)
+    with open_table(source.file, source.options()) as table:
+        to = destination_for(table, output, format, output_encoding, output_delimiter)
+        source.show_progress = output is not None or not sys.stdout.isatty()
+        say(_write_tagged(classifier, request, source, table, to, prefix))

@@ -1,0 +1,63 @@
+"""The commands that work on a DVC project: `init`, `compare`, `register` and `ui`."""
+
+from pathlib import Path
+
+import click
+
+from onoma.cli import options
+from onoma.errors import needs_extra, say
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--data", type=click.Path(exists=True, path_type=Path), help="Your labelled names, which are copied to data/private.")
+def init(folder: Path, data: Path | None) -> None:
+    """Write a ready DVC project."""
+    import importlib.util
+    import shlex
+
+    from onoma.scaffold import create_project
+
+    create_project(folder, data)
+    say(f"Created the project. Next:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
+    if not importlib.util.find_spec("dvc"):
+        say("First install onoma with its 'train' extra: pip install \"PATH_TO_ONOMA[train]\"")
+
+
+@click.command()
+@click.argument("families", nargs=-1)
+@click.option("--data", help="In place of data.path, for these experiments only.")
+@click.option("--set-param", "-S", "overrides", multiple=True, metavar="KEY=VALUE", help="As for `dvc exp run`.")
+@options.format()
+def compare(families: tuple[str, ...], data: str | None, overrides: tuple[str, ...], format: str) -> None:
+    """Train families as DVC experiments, and rank them on validation rows. With none named, all."""
+    with needs_extra("train", "onoma compare"):
+        from onoma.evaluation.comparison import COLUMNS, compare_families
+    from onoma.tables.writing import write_rows
+
+    write_rows(COLUMNS, compare_families(families, data, overrides), format)
+    say("On validation rows. low and high bound each family's macro-F1 less the best one's (95%, paired).")
+
+
+@click.command()
+@click.argument("run")
+@click.option("--name", default="onoma", show_default=True, help="The registered model's name.")
+@click.option("--alias", default="champion", show_default=True)
+def register(run: str, name: str, alias: str) -> None:
+    """Register the model of an MLflow run, given by name or id, under an alias."""
+    with needs_extra("train", "onoma register"):
+        from onoma.tracking import registry
+
+    say(f"Registered version {registry.register(run, name, alias)}: models:/{name}@{alias}")
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
+def ui(port: int) -> None:
+    """Serve MLflow's pages for this project, on this machine only."""
+    with needs_extra("train", "onoma ui"):
+        from onoma.tracking.store import serve_ui
+        from onoma.training.params import read_params
+    from onoma.project import project_root
+
+    serve_ui(read_params(project_root() / "params.yaml").track.experiment, port)

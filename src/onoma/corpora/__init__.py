@@ -1,0 +1,1 @@
+"""The corpora that the project can build for itself."""

@@ -1,0 +1,154 @@
+"""The figures by which a model is judged, in the pipeline and in `onoma evaluate` alike."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from onoma.batch import Array, encode
+from onoma.classifier import Classifier
+from onoma.fields import covering_sets
+from onoma.text import OK, UNCERTAIN
+
+HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
+COVERAGE = 0.9
+CALIBRATION_BINS = 10
+_LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
+_BATCH = 50_000
+
+
+@dataclass(frozen=True)
+class Outcomes:
+    """How a model did on each labelled row. A row with no answer, or with a label that the model
+    lacks, counts as wrong."""
+
+    labels: list[str]  # the model's, then any that only the rows have
+    mix: Array  # the label mix that the model assumes
+    truth: Array
+    predicted: Array  # -1 where there is no answer
+    confidence: Array
+    chance: Array  # the probability given to the true label
+    place: Array  # of the true label in the ranking, from 0
+    ahead: Array  # the probability of the labels ranked above it
+    set_size: Array  # of the set that reaches COVERAGE
+    ok: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, classifier: Classifier, rows: pd.DataFrame, *, by_bearers: bool = False) -> Self:
+        known = len(classifier.labels)
+        labels = classifier.labels + sorted(set(rows["label"]) - set(classifier.labels))
+        truth = pd.Index(labels).get_indexer(rows["label"])
+        names, parts = rows["surname"].tolist(), []
+        for start in range(0, max(len(names), 1), _BATCH):
+            probabilities, status = classifier.answer(encode(names[start : start + _BATCH]))
+            own, answered = truth[start : start + _BATCH], status <= UNCERTAIN
+            scored = answered & (own < known)
+            chance = probabilities[np.arange(len(own)), own.clip(max=known - 1)]
+            above = probabilities > chance[:, None]
+            parts.append((
+                np.where(answered, probabilities.argmax(axis=1), -1),
+                probabilities.max(axis=1) * answered,
+                np.where(own < known, np.where(answered, chance, 1 / known), _LEAST_CHANCE),
+                np.where(scored, above.sum(axis=1), len(labels) + 3),
+                np.where(scored, (probabilities * above).sum(axis=1), 1),
+                covering_sets(probabilities, COVERAGE)[1] * answered,
+                status == OK,
+            ))  # fmt: skip
+        mix = np.pad(classifier.calibration.mix, (0, len(labels) - known))
+        weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
+        predicted, confidence, chance, place, ahead, set_size, ok = map(np.concatenate, zip(*parts, strict=True))
+        return cls(labels, mix, truth, predicted, confidence, chance, place, ahead, set_size, ok, weights)
+
+    @cached_property
+    def right(self) -> Array:
+        right: Array = self.predicted == self.truth
+        return right
+
+    def _totals(self, labels: Array, weights: Array) -> Array:
+        return np.bincount(labels + 1, weights, len(self.labels) + 1)[1:]
+
+    @cached_property
+    def assumed_weights(self) -> Array:
+        """Row weights that give the labels present the mix that the model assumes."""
+        support = self._totals(self.truth, self.weights)
+        weights: Array = self.weights * (self.mix / np.maximum(support, 1e-12))[self.truth]
+        return weights / (weights.sum() or 1)
+
+    def by_label(self) -> pd.DataFrame:
+        """Recall, precision and F1 of each label that the rows have."""
+        support, given = self._totals(self.truth, self.weights), self._totals(self.predicted, self.weights)
+        hits = self._totals(self.truth, self.weights * self.right)
+        present = support > 0
+        support, given, hits = support[present], given[present], hits[present]
+        return pd.DataFrame({
+            "label": np.array(self.labels, object)[present],
+            "rows": np.bincount(self.truth, minlength=len(self.labels))[present],
+            "recall": hits / support,
+            "precision": hits / np.maximum(given, 1e-12),
+            "f1": 2 * hits / (support + given),
+        })  # fmt: skip
+
+    def confusion(self) -> Array:
+        """[true label, predicted label] weights, of the rows that have an answer."""
+        size, answered = len(self.labels), self.predicted >= 0
+        cells = (self.truth * size + self.predicted)[answered]
+        return np.bincount(cells, self.weights[answered], size * size).reshape(size, size)
+
+    def reliability(self) -> Array:
+        """[3, bins]: each confidence bin's weight, and its weighted sums of confidence and of right answers."""
+        bins = (self.confidence * CALIBRATION_BINS).astype(int).clip(max=CALIBRATION_BINS - 1)
+        terms = (1, self.confidence, self.right)
+        return np.array([np.bincount(bins, self.assumed_weights * term, CALIBRATION_BINS) for term in terms])
+
+    def headline(self) -> dict[str, float]:
+        by_label, (_, confidence, right) = self.by_label(), self.reliability()
+        values = (
+            np.average(self.right, weights=self.weights),
+            by_label["recall"].mean(),
+            by_label["f1"].mean(),
+            np.average(self.place < 3, weights=self.weights),
+            np.average(-np.log(np.maximum(self.chance, _LEAST_CHANCE)), weights=self.weights),
+            np.abs(confidence - right).sum(),
+        )
+        return _rounded(dict(zip(HEADLINE, values, strict=True)))
+
+    def trust(self) -> dict[str, float]:
+        """Whether `ok` and `origin_set` keep their word, under the label mix that the model assumes."""
+        weights = self.assumed_weights
+        return _rounded({
+            "ok_share": weights @ self.ok,
+            "ok_precision": weights @ (self.ok & self.right) / (weights @ self.ok or 1),
+            "set90_coverage": weights @ (self.ahead < COVERAGE),
+            "set90_size": weights @ self.set_size,
+        })  # fmt: skip
+
+    def always(self, label: str) -> Self:
+        """The outcomes of answering one label whatever the name."""
+        return replace(self, predicted=np.full(len(self.truth), self.labels.index(label)))
+
+    def resampled(self, seed: int) -> Self:
+        """One bootstrap draw. Two models get the same draw from one seed, so their difference is paired."""
+        return replace(self, weights=self.weights * np.random.default_rng(seed).exponential(size=len(self.truth)))
+
+
+def _rounded(figures: dict[str, Any]) -> dict[str, float]:
+    return {name: round(float(value), 4) for name, value in figures.items()}
+
+
+def bootstrap(outcomes: Outcomes, draws: int = 200) -> pd.DataFrame:
+    """The headline figures of each draw."""
+    return pd.DataFrame([outcomes.resampled(seed).headline() for seed in range(draws)])
+
+
+def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
+    return {**spellings.headline(), **spellings.trust(), "people": people.headline() | people.trust()}
+
+
+def held_out_figures(classifier: Classifier, spellings: pd.DataFrame, people: pd.DataFrame) -> dict[str, Any]:
+    """What a model folder says of itself."""
+    outcomes = Outcomes.of(classifier, spellings), Outcomes.of(classifier, people, by_bearers=True)
+    recalls = [each.by_label().set_index("label")["recall"].round(4).to_dict() for each in outcomes]
+    return all_figures(*outcomes) | {"recall": recalls[0], "people_recall": recalls[1]}

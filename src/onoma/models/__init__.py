@@ -1,0 +1,56 @@
+"""One file a family. A family's name is its file's name, and its class is called `Family`."""
+
+import importlib
+from abc import ABC, abstractmethod
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, Self
+
+from onoma.batch import Array, Batch
+from onoma.errors import OnomaError, needs_extra
+from onoma.vectorizer import Vectorizer
+
+
+class Model(ABC):
+    """Scores names against labels. Scores are log-odds, before calibration."""
+
+    config: dict[str, Any]  # as JSON, all that `restore` needs besides the arrays
+
+    @abstractmethod
+    def scores(self, batch: Batch) -> Array:
+        """A new float32 array [names, labels]. Rows of names with no answer mean nothing."""
+
+    def parts(self, batch: Batch) -> list[Array]:
+        """Terms that add up to `scores`, for an ensemble to weigh apart."""
+        return [self.scores(batch)]
+
+    @abstractmethod
+    def arrays(self) -> dict[str, Array]:
+        """The weights."""
+
+    @classmethod
+    @abstractmethod
+    def restore(
+        cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer
+    ) -> Self:
+        """The model that gave this `config` and these `arrays`."""
+
+    @property
+    def family(self) -> str:
+        return type(self).__module__.rpartition(".")[2]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.restore, (self.config, self.arrays(), getattr(self, "vectorizer", None))
+
+
+def family_names() -> list[str]:
+    files = Path(__file__).parent.glob("*.py")
+    return sorted(file.stem for file in files if not file.stem.startswith("_"))
+
+
+def family_class(name: str) -> Any:
+    """Import a family only now: most of them bring torch with them."""
+    if name not in family_names():
+        raise OnomaError(f"no model family is called {name!r}. Allowed: {', '.join(family_names())}")
+    with needs_extra("train", f"a {name} model"):
+        return importlib.import_module(f"{__name__}.{name}").Family

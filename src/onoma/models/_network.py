@@ -1,0 +1,77 @@
+"""What the torch families share: their training settings, and scoring blocks of one length."""
+
+from collections.abc import Mapping
+from typing import Any, ClassVar, Literal, Self
+
+import numpy as np
+import torch
+from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+
+from onoma.batch import Array, Batch, Block
+from onoma.models import Model
+from onoma.vectorizer import Vectorizer
+
+_CHARACTERS_AT_ONCE = 4096  # keeps a layer's activations in the processor's cache
+
+
+class NetworkSettings(BaseModel):
+    """A family adds the sizes of its own layers."""
+
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
+
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: float = Field(gt=0)
+    dropout: float = Field(ge=0, lt=1)
+    optimizer: Literal["adam", "sgd"]
+    weight_decay: float = Field(ge=0)
+    schedule: Literal["one-cycle", "plateau", "constant"]
+    patience: PositiveInt
+    class_weights: float = Field(ge=0, le=1)
+    max_rows_per_label: PositiveInt
+    draws_per_label: int = Field(ge=0)
+
+
+class Network(torch.nn.Module, Model):
+    """A family defines `Settings`, `build` and `forward`: indices [length, names] -> logits."""
+
+    Settings: ClassVar[type[NetworkSettings]]
+    log_mix: torch.Tensor
+
+    def __init__(self, config: dict[str, Any], vectorizer: Vectorizer) -> None:
+        super().__init__()
+        self.config, self.vectorizer = config, vectorizer
+        self.n_tokens, self.n_labels = len(vectorizer.tokens), config["n_labels"]
+        # The label mix that training saw, after class weights and row caps. `scores` takes it out.
+        self.register_buffer("log_mix", torch.zeros(self.n_labels))
+        self.build(self.Settings(**config["settings"]))
+
+    def build(self, settings: Any) -> None:
+        raise NotImplementedError
+
+    def one_hot(self, indices: torch.Tensor) -> torch.Tensor:
+        """[length, names] -> [length, names, tokens]"""
+        blank = torch.zeros((*indices.shape, self.n_tokens), device=indices.device)
+        return blank.scatter_(2, indices.unsqueeze(2), 1)
+
+    @torch.inference_mode()
+    def block_scores(self, blocks: list[Block], names: int) -> Array:
+        scores = np.zeros((names, self.n_labels), np.float32)
+        for rows, codes in blocks:
+            size = max(_CHARACTERS_AT_ONCE // len(codes), 1)
+            for start in range(0, len(rows), size):
+                indices = torch.from_numpy(codes[:, start : start + size]).to(self.log_mix.device)
+                scores[rows[start : start + size]] = (self(indices) - self.log_mix).cpu().numpy()
+        return scores
+
+    def scores(self, batch: Batch) -> Array:
+        return self.block_scores(self.vectorizer.transform(batch), len(batch.status))
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
+
+    @classmethod
+    def restore(cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer) -> Self:
+        network = cls(config, vectorizer)
+        network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
+        return network.eval()

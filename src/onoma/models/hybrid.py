@@ -1,0 +1,39 @@
+"""A weighted sum of other families' scores."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Self
+
+import numpy as np
+
+from onoma.batch import MARKED_LATIN, Array, Batch
+from onoma.models import Model, family_class
+from onoma.vectorizer import Vectorizer
+
+
+def member_parts(members: Sequence[Model], batch: Batch) -> list[Array]:
+    """The members' terms for Latin names, and again for others: a member that is good at the one
+    may be poor at the other."""
+    parts = [part for member in members for part in member.parts(batch)]
+    latin = (batch.scripts <= MARKED_LATIN)[:, None]
+    return [part * within for within in (latin, ~latin) for part in parts]
+
+
+class Family(Model):
+    def __init__(self, members: Sequence[Model], weights: list[float], vectorizer: Vectorizer) -> None:
+        self.members, self.vectorizer = members, vectorizer
+        self.config = {"members": [[m.family, m.config] for m in members], "weights": weights}
+
+    def scores(self, batch: Batch) -> Array:
+        weights = np.array(self.config["weights"], np.float32)
+        return np.tensordot(weights, member_parts(self.members, batch), 1)
+
+    def arrays(self) -> dict[str, Array]:
+        return {f"{m.family}/{name}": array for m in self.members for name, array in m.arrays().items()}
+
+    @classmethod
+    def restore(cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer) -> Self:
+        members = []
+        for family, own_config in config["members"]:
+            own = {k.partition("/")[2]: v for k, v in arrays.items() if k.startswith(f"{family}/")}
+            members.append(family_class(family).restore(own_config, own, vectorizer))
+        return cls(members, config["weights"], vectorizer)

@@ -1,0 +1,27 @@
+"""Finds the pipeline's own files, and the project that a command runs in."""
+
+import os
+from pathlib import Path
+
+PACKAGE = Path(__file__).resolve().parent
+
+
+def pipeline_files() -> Path:
+    """The folder with params.yaml and the rest: packaged in a wheel, or the checkout itself."""
+    packaged = PACKAGE / "pipeline"
+    return packaged if packaged.is_dir() else PACKAGE.parents[1]
+
+
+def project_root() -> Path:
+    """The user's project, even from the temporary copy in which DVC runs a queued experiment."""
+    if root := os.environ.get("DVC_ROOT"):
+        return Path(root).resolve()
+    here = Path.cwd()
+    return next((folder for folder in (here, *here.parents) if (folder / ".dvc").is_dir()), here)
+
+
+def scratch_folder(name: str) -> Path:
+    """An ignored folder for what DVC must not track: checkpoints, timings and downloads."""
+    folder = project_root() / ".scratch" / name
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder

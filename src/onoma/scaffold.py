@@ -1,0 +1,70 @@
+"""Writes a new project from the pipeline's files."""
+
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+from onoma.errors import OnomaError
+from onoma.files import write_text
+from onoma.project import PACKAGE, pipeline_files
+
+# pyproject.toml packages these same paths.
+PIPELINE = (
+    "dvc.yaml", "params.yaml", "stages", "data/dvc.yaml", "data/origins.csv", "data/tutorial.yaml",
+    ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitattributes", ".gitignore",
+)  # fmt: skip
+_README = """# An onoma project
+
+    dvc repro                            # train and evaluate; the settings are in params.yaml
+    dvc exp run -S model=gru             # try another family
+    onoma ui                             # compare the runs in MLflow
+    onoma predict Nakamura --model data/model
+
+Your own names belong in data/private. Git ignores every file that .gitignore does not list.
+The stages run the code in src/onoma, which is yours to change.
+"""
+
+
+def _copy(source: Path, target: Path) -> None:
+    target.parent.mkdir(parents=True, exist_ok=True)
+    if source.is_dir():
+        shutil.copytree(source, target, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns("__pycache__"))
+    else:
+        shutil.copyfile(source, target)
+
+
+def _commit(folder: Path) -> None:
+    def git(*arguments: str) -> subprocess.CompletedProcess[str]:
+        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True, check=False)
+
+    git("init")
+    # DVC's experiments need a first commit, and a name to commit under.
+    for key, stand_in in (("user.name", "onoma"), ("user.email", "onoma@localhost")):
+        if git("config", key).returncode:
+            git("config", key, stand_in)
+    git("add", ".")
+    if (result := git("commit", "--no-gpg-sign", "-m", "Start an onoma project")).returncode:
+        raise OnomaError(f"the project is in {folder}, but git could not commit it: {result.stderr.strip()}")
+
+
+def create_project(folder: Path, data: Path | None) -> None:
+    if folder.exists() and any(folder.iterdir()):
+        raise OnomaError(f"{folder} is not empty. Choose a new folder")
+    if data and data.resolve() in folder.resolve().parents:
+        raise OnomaError(f"{folder} would be inside the data that it copies. Choose another place")
+    if not shutil.which("git"):
+        raise OnomaError("git is not installed, and DVC needs it")
+    for name in PIPELINE:
+        _copy(pipeline_files() / name, folder / name)
+    shutil.copytree(PACKAGE, folder / "src/onoma", ignore=shutil.ignore_patterns("__pycache__", "pipeline", "model"))
+    write_text(folder / "README.md", _README)
+    (folder / "data/private").mkdir()
+    if data:
+        place = "data/private/" + data.resolve().name.replace("${", "_")  # DVC would expand it
+        _copy(data, folder / place)
+        params = (folder / "params.yaml").read_text(encoding="utf-8")
+        line = f"  path: {json.dumps(place, ensure_ascii=False)}"
+        write_text(folder / "params.yaml", re.sub(r"(?m)^  path: .*$", lambda _: line, params, count=1))
+    _commit(folder)

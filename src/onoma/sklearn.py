@@ -1,0 +1,89 @@
+"""Any family as a scikit-learn classifier."""
+
+from dataclasses import replace
+from typing import Any, Self
+
+from onoma.errors import OnomaError, needs_extra
+
+with needs_extra("train", "onoma.sklearn"):
+    import numpy as np
+    import pandas as pd
+    from sklearn.base import BaseEstimator, ClassifierMixin
+    from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+    from sklearn.utils.validation import check_is_fitted
+
+    from onoma.batch import Array
+    from onoma.classifier import Names, as_list
+    from onoma.project import pipeline_files
+    from onoma.text import as_text
+    from onoma.training.fit import fit_classifier, refit
+    from onoma.training.normalize import normalize_rows
+    from onoma.training.params import read_params
+    from onoma.training.split import split_rows
+
+
+class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
+    """Runs the pipeline's own code, with the defaults of params.yaml.
+
+    `validation_fraction` of the spellings is held out for stopping, mixing weights and calibration;
+    `ngram` is then fitted again on all rows. `params` overrides params.yaml by dotted keys, as in
+    `{"models.gru.hidden": 64}`. After `fit`, `classifier_` is the model as `onoma.load` gives one.
+    """
+
+    def __init__(
+        self,
+        model: str = "ngram",
+        balance: float = 0.5,
+        random_state: Any = None,
+        validation_fraction: float = 0.08,
+        params: dict[str, Any] | None = None,
+    ) -> None:
+        self.model = model
+        self.balance = balance
+        self.random_state = random_state
+        self.validation_fraction = validation_fraction
+        self.params = params
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.string = tags.input_tags.one_d_array = tags.input_tags.allow_nan = True
+        return tags
+
+    def fit(self, X: Names, y: Any, sample_weight: Any = None) -> Self:
+        """`sample_weight` is each row's number of bearers, as the `count` column is in a file."""
+        overrides = {"model": self.model, "balance": self.balance, "split.val": self.validation_fraction}
+        if self.random_state is not None:
+            overrides["seed"] = int(check_random_state(self.random_state).randint(2**31))
+        params = read_params(pipeline_files() / "params.yaml", overrides | (self.params or {}))
+
+        names, labels = as_list(X), column_or_1d(y, warn=True)
+        counts = np.ones(len(names)) if sample_weight is None else np.asarray(sample_weight, float)
+        check_consistent_length(names, labels, counts)
+        if pd.isna(labels).any() or not (np.isfinite(counts) & (counts >= 0)).all():
+            raise OnomaError("every row needs a label, and a sample_weight of 0 or more")
+        self.classes_, codes = np.unique(labels, return_inverse=True)
+        # Weights that are not counts, such as those that sum to 1, must still amount to whole names.
+        counts = counts / min(counts[counts > 0].mean(), 1) if counts.any() else counts
+
+        # Classes go through the pipeline as numbers, so that none is merged with another.
+        table = pd.DataFrame({"surname": [as_text(n) for n in names], "label": codes.astype(str), "count": counts})
+        rows, _ = normalize_rows(table, {})
+        split = split_rows(rows, params.split.val, 0, params.split.bearers, params.seed)
+        fitted = refit(fit_classifier(split, params, []), rows, params, [])
+        self._columns = np.array(fitted.labels, int)
+        self.classifier_ = replace(fitted, labels=[str(label) for label in self.classes_[self._columns]])
+        return self
+
+    def predict_proba(self, X: Names) -> Array:
+        """In the order of `classes_`. A name with no answer gets the label mix that the model assumes."""
+        check_is_fitted(self)
+        known = self.classifier_.predict_proba(X, full_name=False)
+        known[np.isnan(known[:, 0])] = self.classifier_.calibration.mix
+        probabilities = np.zeros((len(known), len(self.classes_)))
+        probabilities[:, self._columns] = known / known.sum(axis=1, keepdims=True)
+        return probabilities
+
+    def predict(self, X: Names) -> Array:
+        best = self.predict_proba(X).argmax(axis=1)
+        labels: Array = self.classes_[best]
+        return labels

@@ -1,0 +1,137 @@
+"""Reads CSV and its kin, and plain lists of one name a line."""
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import accumulate, chain, islice, tee
+
+from onoma.errors import OnomaError
+from onoma.tables.columns import SAMPLE_ROWS, Layout, find_layout, header_of
+from onoma.tables.decoding import MAX_LINE
+from onoma.tables.table import CHUNK_ROWS, Chunk, Dialect, ReadOptions, Table
+
+DELIMITERS = (",", ";", "\t", "|")
+_NONE = "\x1f"  # a delimiter that no list holds, so that its commas stay in its names
+_LINE_END = re.compile(r"\r\n|\r|\n")
+_EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*[\r\n]*', re.IGNORECASE)
+_CHUNK_CHARACTERS = 4_000_000
+
+
+def checked_delimiter(delimiter: str) -> str:
+    delimiter = {"tab": "\t", "\\t": "\t"}.get(delimiter.lower(), delimiter)
+    if len(delimiter) != 1 or delimiter in '"\r\n':
+        raise OnomaError(f"the delimiter must be one character, or the word tab, not {delimiter!r}")
+    return delimiter
+
+
+def _lines_in(row: list[str]) -> int:
+    return 1 + len(_LINE_END.findall("\0".join(row)))
+
+
+def _sample_rows(lines: list[str], delimiter: str) -> list[list[str]]:
+    try:
+        return list(csv.reader(lines, delimiter=delimiter))
+    except csv.Error:
+        return []
+
+
+def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layout]:
+    """The delimiter that shows a known header, or else that splits most lines alike."""
+
+    def merit(delimiter: str) -> tuple[bool, float, int]:
+        rows = _sample_rows(lines, delimiter)
+        layout = find_layout(rows, options)
+        widths = [len(row) for row in rows[layout.start :] if row]
+        if not widths or widths[0] == 1:
+            return False, 0, 0
+        # A comma that a space always follows is punctuation, as in "Smith, John".
+        prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
+        return layout.marked, 0 if prose else round(widths.count(widths[0]) / len(widths), 1), widths[0] * (delimiter != ",")
+
+    delimiter = options.delimiter or max(DELIMITERS, key=merit)
+    marked, agreement, _ = merit(delimiter)
+    as_list = find_layout(_sample_rows(lines, _NONE), options)
+    if not options.delimiter and not marked and (agreement < 0.7 or (as_list.marked and delimiter == "," and as_list.start == 0)):
+        return _NONE, as_list
+    return delimiter, find_layout(_sample_rows(lines, delimiter), options)
+
+
+def _tidied(rows: list[list[str]], raw: list[str], first_line: int, width: int, delimiter: str) -> Chunk:
+    """The slow road: cells with line breaks, blank lines, and rows that are too short or too long."""
+    ends = list(accumulate(map(_lines_in, rows))) if len(raw) > len(rows) else range(1, len(rows) + 1)
+    kept, texts, lines, overflowing, taken = [], [], [], [], 0
+    for row, start, end in zip(rows, [0, *ends], ends, strict=False):
+        if width > 1 and len(row) <= 1 and not "".join(row).strip():
+            continue  # a blank line is no row: its text goes out with the next one
+        text = "".join(raw[taken : end - 1]) + raw[end - 1].rstrip("\r\n")
+        while len(row) > width and not row[-1] and text.endswith(delimiter):
+            row, text = row[:-1], text[:-1]
+        if len(row) > width:
+            overflowing.append(len(kept))
+        missing = width - len(row)
+        kept.append(row + [""] * missing)
+        texts.append(text + delimiter * min(missing, width - 1))
+        lines.append(first_line + start)
+        taken = end
+    chunk = Chunk(kept, lines, None if overflowing else texts, all_text=True)
+    chunk.overflowing = overflowing
+    return chunk
+
+
+def _chunks(lines: Iterable[str], first_line: int, width: int, size: int, name: str, delimiter: str, quoted: bool) -> Iterator[Chunk]:
+    parsed, unparsed = tee(lines)
+    reader = csv.reader(parsed, delimiter=delimiter, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
+    done = 0
+    while True:
+        rows: list[list[str]] = []
+        try:
+            rows.extend(islice(reader, size))
+        except csv.Error as error:
+            line = first_line + done + sum(map(_lines_in, rows))
+            raise OnomaError(f"{name}, line {line}: a quotation mark is not closed where its cell ends ({error})") from None
+        if not rows:
+            return
+        raw = list(islice(unparsed, reader.line_num - done))
+        if len(raw) == len(rows) and set(map(len, rows)) == {width}:
+            start = first_line + done
+            yield Chunk(rows, range(start, start + len(rows)), [line.rstrip("\r\n") for line in raw], all_text=True)
+        else:
+            yield _tidied(rows, raw, first_line + done, width, delimiter)
+        done = reader.line_num
+
+
+def read_delimited(blocks: Iterator[list[str]], name: str, dialect: Dialect, options: ReadOptions) -> Table:
+    csv.field_size_limit(MAX_LINE)
+    lines = chain.from_iterable(blocks)
+    sample, above = list(islice(lines, SAMPLE_ROWS)), []
+    if sample and (hint := _EXCEL_HINT.fullmatch(sample[0])):
+        options = replace(options, delimiter=options.delimiter or hint[1])
+        above.append(sample.pop(0))
+    if options.plain_list:
+        delimiter, layout = _NONE, Layout(0, 1, False)
+    else:
+        delimiter, layout = _choose_delimiter(sample, options)
+
+    rows = _sample_rows(sample, delimiter) or [[]]
+    is_list = delimiter == _NONE and not (layout.marked or options.header)
+    start = 0 if is_list else layout.start
+    fields = header_of(rows[start], layout, options)
+    titles = sum(map(_lines_in, rows[:start]))
+    body = titles + (_lines_in(rows[start]) if fields["has_header"] else 0)
+    if not fields["has_header"] and not is_list:  # the first row may be one of the short ones
+        fields = header_of(max(rows, key=len), layout, options)
+
+    quoted = not is_list or all(line.rstrip().endswith('"') for line in sample if line.startswith('"'))
+    size = min(max(_CHUNK_CHARACTERS * len(sample) // (sum(map(len, sample)) + 1), 1), CHUNK_ROWS)
+    chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, len(fields["header"]), size, name, delimiter, quoted)
+    line_end = _LINE_END.search(sample[max(body - 1, 0)] if sample else "")
+    return Table(
+        name,
+        "list" if delimiter == _NONE else "csv",
+        chunks=chunks,
+        dialect=replace(dialect, delimiter="," if delimiter == _NONE else delimiter, line_end=line_end[0] if line_end else "\n"),
+        above=above + sample[:titles],
+        raw_header="".join(sample[titles:body]).rstrip("\r\n"),
+        **fields,
+    )

@@ -1,0 +1,105 @@
+"""Reads labelled names, to train on or to score a model with."""
+
+from collections.abc import Collection
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+
+from onoma.errors import OnomaError
+from onoma.tables import columns
+from onoma.tables.cells import blank_markers, numbers
+from onoma.tables.reading import open_table
+from onoma.tables.table import Chunk, ReadOptions, Table
+from onoma.text import label_key
+
+_SIDES = {
+    "train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val",
+    "dev": "val", "test": "test", "testing": "test",
+}  # fmt: skip
+_NAME_OPTION, _LABEL_OPTION = "data.name_column or --column", "data.label_column or --label-column"
+_ENOUGH_TO_JUDGE = 10  # distinct values
+
+
+def _sides(table: Table, chunk: Chunk, column: int) -> list[str]:
+    cells, names = chunk.column(column), chunk.rows
+    sides = {cell: _SIDES.get(label_key(cell), "") for cell in set(cells)}
+    for place, cell in enumerate(cells):
+        if not sides[cell] and any(names[place]):
+            raise table.error(chunk.lines[place], f"the split is {cell[:40]!r}, not train, val or test")
+    return [sides[cell] for cell in cells]
+
+
+def _places(table: Table, name_column: str, label_column: str, keep: Collection[str]) -> dict[str, Any]:
+    if len(table.header) < 2:
+        raise OnomaError(f"{table.name} is empty or has one column. It needs a column of names and one of labels")
+    places = {
+        "surname": columns.find_column(table, columns.SURNAME, name_column, _NAME_OPTION),
+        "label": columns.find_column(table, columns.LABEL, label_column, _LABEL_OPTION),
+        "count": columns.find_column(table, columns.COUNT, None, "a single count column"),
+        "split": columns.find_column(table, columns.SPLIT, None, "a single split column"),
+    }
+    rest = [place for place in range(len(table.header)) if place not in places.values()]
+    missing = [kind for kind in ("surname", "label") if places[kind] is None]
+    if not table.has_header and len(missing) == 2 and len(rest) == 3:
+        places["count"] = rest.pop()
+    if len(rest) == len(missing):
+        places |= dict(zip(missing, rest, strict=True))
+    elif missing:
+        kind, option = (columns.LABEL, _LABEL_OPTION) if missing == ["label"] else (columns.SURNAME, _NAME_OPTION)
+        columns.require_column(table, kind, None, option)
+    if all(name in table.header for name in keep):
+        places |= {name: table.header.index(name) for name in keep}
+    return {kind: place for kind, place in places.items() if place is not None}
+
+
+def _is_data(row: list[str], chunk: Chunk) -> bool:
+    """A row of data shares a value, its label, with other rows. A header does not."""
+    return any(cell.strip() and cell in chunk.column(place) for place, cell in enumerate(row))
+
+
+def _frame(table: Table, chunks: list[Chunk], places: dict[str, int], na_values: Collection[str]) -> pd.DataFrame:
+    cells: dict[str, list[Any]] = {kind: [] for kind in places}
+    suspects = []
+    for chunk in chunks:
+        suspects += [(len(cells["label"]) + place, chunk.lines[place]) for place in chunk.overflowing]
+        for kind, place in places.items():
+            if kind == "count":
+                cells[kind] += numbers(table, chunk, place, blank=1)
+            else:
+                cells[kind] += _sides(table, chunk, place) if kind == "split" else chunk.column(place)
+    cells["surname"] = [name[:2000] for name in blank_markers(cells["surname"], na_values)[0]]
+    if table.format != "folder":
+        cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})[0]
+    rows = pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
+    # An unquoted comma in a name pushes its label along, and part of the name would become one.
+    regular = set(rows["label"].drop(index=[place for place, _ in suspects]).unique())
+    for place, line in suspects:
+        if regular and rows["label"][place] not in regular:
+            raise table.error(line, "more cells than the header has columns. Put quotes round a name that holds the delimiter")
+    return rows
+
+
+def read_labelled(
+    path: str, options: ReadOptions, name_column: str, label_column: str, na_values: Collection[str], keep: Collection[str] = ()
+) -> pd.DataFrame:
+    """`surname`, `label` and `count`, with `split` and all of `keep` where the file has them."""
+    options = replace(options, columns=[name for name in (name_column, label_column) if name])
+    with open_table(path, options) as table:
+        chunks = list(table.chunks)
+    if table.guessed_header and any(_is_data(table.header, chunk) for chunk in chunks):
+        first = Chunk([list(table.header)], [len(table.above) + 1])
+        table, chunks = replace(table, **columns.header_of(table.header, columns.Layout(0, 0, False), ReadOptions(header=False))), [first, *chunks]
+    if not any(chunk.lines for chunk in chunks):
+        raise OnomaError(f"{table.name} is empty: it has no rows of names")
+    rows = _frame(table, chunks, _places(table, name_column, label_column, keep), na_values)
+
+    names, labels = rows["surname"].nunique(), rows["label"].nunique()
+    if labels > max(2 * names, _ENOUGH_TO_JUDGE) and not (name_column and label_column):
+        if table.has_header and not table.guessed_header:
+            raise OnomaError(
+                f"{table.name} has {labels:,} distinct labels and only {names:,} distinct names, so the two "
+                f"columns look swapped. Set {_NAME_OPTION}, and {_LABEL_OPTION}"
+            )
+        rows = rows.rename(columns={"surname": "label", "label": "surname"})
+    return rows

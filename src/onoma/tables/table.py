@@ -1,0 +1,88 @@
+"""What every reader gives: a header, and chunks of rows whose cells are as the file holds them."""
+
+import json
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from operator import itemgetter
+from typing import Any
+
+from onoma.errors import OnomaError
+
+NA_VALUES = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "Unknown", "UNKNOWN")
+CHUNK_ROWS = 16_384
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """What the user has said about a file. Anything left blank is worked out from it."""
+
+    encoding: str | None = None
+    delimiter: str | None = None
+    sheet: str | None = None
+    header: bool | None = None
+    columns: Sequence[str] = ()  # headers that the user has named, which mark the header row
+    plain_list: bool = False  # one name a line, whatever it holds
+
+
+@dataclass(frozen=True)
+class Dialect:
+    """How a text file was written."""
+
+    encoding: str = "utf-8"
+    delimiter: str = ","
+    line_end: str = "\n"
+    gzipped: bool = False
+
+
+def cell_text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if cell is None or cell != cell:
+        return ""
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) < 1e16:
+        return str(int(cell))  # a workbook has no integers
+    if isinstance(cell, list | dict):
+        return json.dumps(cell, ensure_ascii=False, default=str)
+    return cell.decode(errors="replace") if isinstance(cell, bytes) else str(cell)
+
+
+class Chunk:
+    """Rows that are at least as wide as the header, and the line on which each begins.
+
+    `raw` has each row's own text, where a writer of the same format can extend it unchanged.
+    """
+
+    def __init__(self, rows: list[list[Any]], lines: Sequence[int], raw: list[str] | None = None, all_text: bool = False) -> None:
+        self._rows, self.lines, self.raw, self._all_text = rows, lines, raw, all_text
+        self.overflowing: list[int] = []  # rows with more filled cells than the header has columns
+
+    @property
+    def rows(self) -> list[list[Any]]:
+        return self._rows
+
+    def column(self, index: int) -> list[str]:
+        cells = map(itemgetter(index), self.rows)
+        return list(cells if self._all_text else map(cell_text, cells))
+
+
+@dataclass
+class Table:
+    name: str  # as messages call it
+    format: str  # csv, list, jsonl, xlsx, parquet or folder
+    header: list[str]
+    chunks: Iterator[Chunk]
+    has_header: bool = True  # else `header` is made up, and the first row is data
+    guessed_header: bool = False  # nothing marked the first row as a header, so it may be data
+    dialect: Dialect = Dialect()
+    above: list[Any] = field(default_factory=list)  # title rows, as text or as cells
+    raw_header: str = ""
+    sheet: str = "Sheet1"
+    schema: Any = None  # Parquet's own
+
+    def unique_header(self) -> list[str]:
+        """For formats that cannot repeat a column's name: a repeat gets its column's number."""
+        return [h if self.header.index(h) == n else f"{h}_{n + 1}" for n, h in enumerate(self.header)]
+
+    def error(self, line: int, cause: str) -> OnomaError:
+        unit = "row" if self.format in ("xlsx", "parquet", "folder") else "line"
+        return OnomaError(f"{self.name}, {unit} {line}: {cause}")

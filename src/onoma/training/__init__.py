@@ -1,0 +1,1 @@
+"""From labelled names to a calibrated model."""

@@ -1,0 +1,94 @@
+"""Rows of (form, label, count) as the arrays that every family trains on."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple, Self
+
+import numpy as np
+import pandas as pd
+from scipy import sparse, special
+
+from onoma.batch import Array, Batch, encode
+
+_MAX_HELD_OUT = 40_000  # rows; more would only slow each fit
+
+
+def damped(counts: Array) -> Array:
+    """A name's weight in learning spellings: a common name counts for more, but far from in full."""
+    weights: Array = np.minimum(counts, counts**0.35)
+    return weights
+
+
+def spelling_weights(rows: pd.DataFrame) -> pd.Series:
+    """Each row's part of its form's damped count."""
+    bearers = rows.groupby("form")["count"].transform("sum").to_numpy()
+    return rows["count"] * damped(bearers) / bearers
+
+
+@dataclass(frozen=True)
+class Examples:
+    """Distinct normal forms, with sparse [forms, labels] matrices."""
+
+    forms: list[str]
+    labels: list[str]
+    counts: sparse.csr_array  # bearers
+    weights: sparse.csr_array
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, labels: list[str]) -> Self:
+        codes, forms = pd.factorize(rows["form"])
+        places = (codes, pd.Index(labels).get_indexer(rows["label"]))
+        counts = rows["count"].to_numpy(np.float32)
+        weights = (rows["weight"] if "weight" in rows else spelling_weights(rows)).to_numpy(np.float32)
+        shape = (len(forms), len(labels))
+        return cls(
+            forms.tolist(),
+            labels,
+            sparse.csr_array((counts, places), shape),
+            sparse.csr_array((weights, places), shape),
+        )
+
+    @cached_property
+    def batch(self) -> Batch:
+        return encode(self.forms)
+
+
+@dataclass(frozen=True)
+class HeldOut:
+    """Rows that training has not seen, weighted so that all labels weigh about the same."""
+
+    batch: Batch
+    targets: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, rows: pd.DataFrame, labels: list[str], *, by_bearers: bool = False) -> Self:
+        rows = rows[rows["label"].isin(labels)].sample(frac=1, random_state=0)
+        rows = rows.groupby("label").head(max(_MAX_HELD_OUT // len(labels), 100))
+        targets = pd.Index(labels).get_indexer(rows["label"])
+        weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
+        # A label with a handful of rows says less than its share.
+        sizes = np.bincount(targets)[targets]
+        weights = weights / np.bincount(targets, weights)[targets] * sizes / (sizes + 3)
+        return cls(encode(rows["form"].tolist()), targets, weights / weights.sum())
+
+    def weights_under(self, mix: Array) -> Array:
+        """The rows' weights where labels occur in this mix."""
+        weights: Array = self.weights * mix[self.targets]
+        return weights / (weights.sum() or 1)
+
+    def loss_and_accuracy(self, scores: Array, mix: Array) -> tuple[float, float]:
+        """Of scores that take all labels as equally likely, where labels occur in this mix."""
+        logs = special.log_softmax(scores + np.log(mix), axis=1)
+        weights = self.weights_under(mix)
+        loss = -logs[np.arange(len(logs)), self.targets] @ weights
+        return float(loss), float((logs.argmax(axis=1) == self.targets) @ weights)
+
+
+class Validation(NamedTuple):
+    spellings: HeldOut  # names that training has not seen
+    people: HeldOut  # bearers drawn at random, most of them with a name that it has
+
+    @classmethod
+    def of(cls, val: pd.DataFrame, val_people: pd.DataFrame, labels: list[str]) -> Self:
+        return cls(HeldOut.of(val, labels), HeldOut.of(val_people, labels, by_bearers=True))

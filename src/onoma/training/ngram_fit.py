@@ -1,0 +1,114 @@
+"""Fits the parts of the `ngram` family, and folds them into its one table."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from onoma.batch import MARKED_LATIN, SYMBOLS, Array
+from onoma.models import ngram
+from onoma.models._keyindex import KeyIndex
+from onoma.training.examples import Examples, Validation
+from onoma.training.features import Features
+from onoma.training.history import Trained, epoch_figures, epoch_progress
+from onoma.training.kneser_ney import kneser_ney_weights
+from onoma.training.lexicon import Lexicon
+from onoma.training.linear import CLASS_WEIGHTS, fit_linear
+from onoma.training.mixing import fit_mixing
+from onoma.training.params import NgramSettings
+
+# Where held-out rows are few, the mixing weights stay near these.
+_START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0, "lexicon": 1.0}
+# Where each row is there once, a held-out bearer of a known name always has another label. That
+# comes of how such a list was made, and must not switch the lexicon off.
+_MIN_LEXICON = 0.4
+_STEP = 1 / 14  # the log-odds of one unit in the table, which then spans 15
+_LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as many
+_SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
+
+
+def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
+    """A penalty for the labels that hardly write a script: strong evidence, but no ban."""
+    scripts = examples.batch.scripts
+    weights = sparse.lil_array((len(features.keys), len(examples.labels)), dtype=np.float32)
+    others = np.unique(scripts[scripts > MARKED_LATIN])
+    for script, column in zip(others, pd.Index(features.keys).get_indexer(ngram.script_keys(others)), strict=True):
+        share = examples.weights[scripts == script].sum(axis=0) / examples.weights.sum(axis=0)
+        if column >= 0:
+            weights[column] = np.log(np.clip(share / share.max() / _SCRIPT_SHARE, _SCRIPT_FLOOR, 1))
+    return weights.tocsr()
+
+
+def _quantised(rows: Array) -> Array:
+    """Rows as int8. A row may shift freely, so what is clipped is the bottom of a very wide one."""
+    rows = rows / np.float32(_STEP)
+    high, low = rows.max(axis=1, keepdims=True), rows.min(axis=1, keepdims=True)
+    rows -= np.maximum((high + low) / 2, high - ngram.MAX_ENTRY).round()
+    quantised: Array = rows.round().clip(-ngram.MAX_ENTRY, ngram.MAX_ENTRY).astype(np.int8)
+    return quantised
+
+
+def _compile(features: Features, weights: Array, lexicon: Lexicon, mixing: dict[str, float]) -> ngram.Family:
+    for order in range(2, ngram.ORDER + 1):  # each n-gram's row takes in that of its longest ending
+        own = np.flatnonzero(features.orders == order)
+        endings = features.gram_columns(features.grams[own] % SYMBOLS ** (order - 1), order - 1)
+        weights[own] += weights[endings]
+    known, known_rows = lexicon.distinct_rows()
+    zeros = np.zeros((1, weights.shape[1]), np.int8)
+    grams = len(features.grams)
+    index = KeyIndex.build(
+        np.concatenate([features.keys[grams:], lexicon.keys]),
+        1 + np.concatenate([np.arange(grams, len(weights)), len(weights) + known_rows]),
+    )
+    arrays = {
+        "table": np.vstack([zeros, _quantised(weights), _quantised(known * mixing["lexicon"]), zeros]),
+        "grams": features.grams.astype(np.int32),
+        "orders": features.orders.astype(np.uint8),
+        **index._asdict(),
+    }
+    return ngram.Family({"step": _STEP, "mixing": mixing}, arrays)
+
+
+def fit_ngram(
+    settings: NgramSettings,
+    examples: Examples,
+    validation: Validation,
+    *,
+    seed: int,
+    verbose: bool,
+    mixing: dict[str, float] | None = None,
+) -> Trained:
+    """`mixing` comes from an earlier fit, for a refit on rows that include the held-out ones."""
+    features, inputs = Features.fit(examples.batch, examples.weights.sum(axis=1), settings.max_features)
+    grams, unseen = len(features.grams), features.transform(validation.spellings.batch)
+    epochs = round(settings.epochs * np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 1, 2))
+    mix = examples.weights.sum(axis=0) ** (1 - CLASS_WEIGHTS)
+    history = []
+    with epoch_progress("ngram", epochs, verbose) as show:
+        for linear, *train in fit_linear(
+            inputs, examples.weights, epochs=epochs, learning_rate=settings.learning_rate, dropout=settings.dropout, seed=seed
+        ):
+            val = validation.spellings.loss_and_accuracy(unseen @ linear, mix)
+            history.append(epoch_figures(len(history) + 1, (train[0], train[1]), val))
+            show(history[-1])
+
+    # The language models count spellings, not bearers.
+    counts = (inputs[:, :grams].T @ examples.weights.minimum(1)).toarray()
+    kneser_ney = kneser_ney_weights(features, counts, settings.discount)
+    script, lexicon = _script_weights(features, examples), Lexicon.fit(examples, settings.max_lexicon)
+
+    def spelling_parts(rows: sparse.csr_array) -> list[Array]:
+        return [rows @ linear, rows[:, :grams] @ kneser_ney, (rows @ script).toarray()]
+
+    if mixing is None:
+        # No unseen spelling is in the lexicon, so its weight is fitted on people, after the rest.
+        *start, lexicon_start = _START.values()
+        fitted = fit_mixing(spelling_parts(unseen), validation.spellings, start)
+        people = validation.people
+        spelling = np.tensordot(fitted, spelling_parts(features.transform(people.batch)), 1)
+        (weight,) = fit_mixing([lexicon.scores(people.batch)], people, [lexicon_start], spelling)
+        fitted.append(max(weight, _MIN_LEXICON))
+        mixing = dict(zip(_START, fitted, strict=True))
+
+    weights = linear * np.float32(mixing["linear"]) + script * np.float32(mixing["script"])
+    weights[:grams] += kneser_ney * np.float32(mixing["kneser_ney"])
+    return Trained(_compile(features, weights, lexicon, mixing), history)

@@ -1,0 +1,163 @@
+"""Reads and checks params.yaml."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Annotated, Any, Literal, TypeVar
+
+import yaml
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+
+from onoma.errors import OnomaError
+from onoma.models import family_class, family_names
+
+B = TypeVar("B", bound=BaseModel)
+# YAML is read as text alone, since DVC's YAML 1.2 and PyYAML's 1.1 differ on 1e-05 and NO.
+Text = Annotated[str, BeforeValidator(lambda value: "" if value in (None, "null", "~") else value)]
+Fraction = Annotated[float, Field(ge=0, le=1)]
+
+
+class Block(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class Data(Block):
+    path: str = Field(min_length=1)
+    name_column: Text
+    label_column: Text
+    encoding: Text
+    delimiter: Text
+    sheet: Text
+    na_values: list[str]
+
+
+class Normalize(Block):
+    label_map: dict[str, Text]
+
+
+class Split(Block):
+    val: float = Field(gt=0, lt=0.5)
+    test: float = Field(gt=0, lt=0.5)
+    bearers: float = Field(ge=0, le=0.2)
+
+
+class Enrich(Block):
+    clean_labels: Literal["world", "always", "never"]
+    keep_label: Fraction
+    add_spellings: bool
+
+
+class Vectorize(Block):
+    keep_accents: bool
+    max_characters: PositiveInt
+
+
+class Train(Block):
+    device: Literal["auto", "cpu", "cuda"]
+    recipe: Literal["tuned", "published"]
+    optimizer: Literal["adam", "sgd"]
+    weight_decay: float = Field(ge=0)
+    schedule: Literal["one-cycle", "plateau", "constant"]
+    patience: PositiveInt
+    class_weights: Fraction
+    max_rows_per_label: PositiveInt
+    draws_per_label: int = Field(ge=0)
+
+
+class Calibrate(Block):
+    precision: float = Field(gt=0, lt=1)
+
+
+class Track(Block):
+    experiment: str = Field(min_length=1)
+    upload_names: bool
+
+
+class NgramSettings(Block):
+    epochs: PositiveInt
+    learning_rate: float = Field(gt=0)
+    dropout: float = Field(ge=0, lt=1)
+    discount: float = Field(gt=0, lt=1)
+    max_features: int = Field(ge=1000, le=2_000_000)
+    max_lexicon: int = Field(ge=0, le=2_000_000)
+
+
+class HybridSettings(Block):
+    members: list[str] = Field(min_length=2)
+
+
+class Params(Block):
+    model: str
+    seed: int = Field(ge=0, lt=2**32)
+    balance: Fraction
+    data: Data
+    normalize: Normalize
+    split: Split
+    enrich: Enrich
+    vectorize: Vectorize
+    train: Train
+    calibrate: Calibrate
+    track: Track
+    models: dict[str, dict[str, Any]]
+
+    def settings(self, family: str) -> Any:
+        """One family's checked settings. A network's block overrides the `train` block."""
+        block = dict(self.models[family])
+        place = ("models", family)
+        if family == "ngram":
+            return _checked(NgramSettings, block, place)
+        if family == "hybrid":
+            hybrid = _checked(HybridSettings, block, place)
+            allowed = sorted(set(self.models) - {family})
+            if len(set(hybrid.members) & set(allowed)) < len(hybrid.members):
+                raise OnomaError(f"params.yaml: models.hybrid.members allows each of these once: {', '.join(allowed)}")
+            return hybrid
+        published = block.pop("published", {})
+        shared = self.train.model_dump(exclude={"device", "recipe"})
+        block |= published if self.train.recipe == "published" else {}
+        return _checked(family_class(family).Settings, shared | block, place)
+
+    def effective_settings(self) -> dict[str, dict[str, Any]]:
+        """The settings of the chosen family, and of its members if it has any."""
+        members = getattr(self.settings(self.model), "members", [])
+        return {family: self.settings(family).model_dump() for family in (self.model, *members)}
+
+
+def _checked(schema: type[B], values: Any, place: tuple[str, ...] = ()) -> B:
+    try:
+        return schema.model_validate(values)
+    except ValidationError as error:
+        problems = []
+        for problem in error.errors():
+            key = ".".join(map(str, (*place, *problem["loc"]))) or "the file"
+            if problem["type"] == "extra_forbidden":
+                block: Any = schema
+                for name in problem["loc"][:-1]:
+                    block = block.model_fields[name].annotation
+                problems.insert(0, f"{key} is not a parameter. Allowed here: {', '.join(block.model_fields)}")
+            elif problem["type"] == "missing":
+                problems.append(f"{key} is missing")
+            else:
+                problems.append(f"{key} is {problem['input']!r}. {problem['msg']}")
+        raise OnomaError("params.yaml: " + "\n  ".join(problems)) from None
+
+
+def read_params(path: Path = Path("params.yaml"), overrides: Mapping[str, Any] | None = None) -> Params:
+    """`overrides` has dotted keys, as `dvc exp run -S` does."""
+    try:
+        values = yaml.load(path.read_bytes(), yaml.BaseLoader)
+    except yaml.YAMLError as error:
+        raise OnomaError(f"{path} is not valid YAML: {error}") from None
+    for key, value in (overrides or {}).items():
+        *blocks, name = key.split(".")
+        block = values
+        for step in blocks:
+            block = block.setdefault(step, {})
+        block[name] = value
+    params = _checked(Params, values)
+    families = ", ".join(family_names())
+    for key, family in (("model", params.model), *((f"models.{name}", name) for name in params.models)):
+        if family not in family_names():
+            raise OnomaError(f"params.yaml: {key}: no family is called {family!r}. Allowed: {families}")
+    if params.model not in params.models:
+        raise OnomaError(f"params.yaml: models.{params.model} is missing")
+    return params

@@ -1,0 +1,37 @@
+"""Splits the rows by folded spelling into training, validation and test."""
+
+from pathlib import Path
+
+import pandas as pd
+from _stage import reported
+
+from onoma.errors import OnomaError, say
+from onoma.files import replacing_folder
+from onoma.training.params import read_params
+from onoma.files import write_json
+from onoma.training.split import split_rows
+
+with reported():
+    params = read_params()
+    rows = pd.read_parquet("data/normalized.parquet")
+    split = split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
+    sizes = split.report["rows"]
+    if not all(sizes.values()) or split.tables["train"]["label"].nunique() < 2:
+        raise OnomaError(
+            f"too few names to train and test on: the split gives {sizes}. Training needs two "
+            "labels, and validation and test need a label with at least three distinct spellings"
+        )
+    with replacing_folder(Path("data/split")) as folder:
+        for name, table in split.tables.items():
+            table.round({"count": 4}).to_csv(folder / f"{name}.csv", index=False, lineterminator="\r\n")
+        split.persons.to_parquet(folder / "train_persons.parquet", index=False)
+    write_json(Path("metrics/split.json"), split.report)
+
+    say("Rows: " + ", ".join(f"{side} {size:,}" for side, size in sizes.items()))
+    for side, leaked in split.report["leaked_rows_left_out"].items():
+        if leaked:
+            say(f"Left out {leaked:,} {side} rows whose spelling leaked from an earlier side.")
+    if small := split.report["labels_in_training_only"]:
+        say(f"Too small to split, so in training only: {', '.join(small)}")
+    if unseen := split.report["labels_not_in_training"]:
+        say(f"Not in training, so always scored as wrong: {', '.join(unseen)}")
