@@ -19,8 +19,7 @@ from onoma.training.history import Trained, epoch_figures, epoch_progress
 from onoma.vectorizer import Vectorizer
 
 _MIN_STEPS_PER_EPOCH = 25  # small data gets small batches
-import os
-ACC=int(os.environ.get("ACC",1));LS=float(os.environ.get("LS",0))
+_SCALES = (0.6, 0.7, 0.8, 0.9, 1.0)
 _WARM_UP, _MAX_GRADIENT = 0.1, 5.0
 
 
@@ -114,13 +113,13 @@ class Trainer:
             self.optimizer.param_groups[0]["lr"] = self._rate((epoch + (step + 0.5) / len(steps)) / self.settings.epochs)
             indices, targets, weights = self.batches.tensors(rows)
             logits = self.network(indices)
-            loss = functional.cross_entropy(logits, targets, reduction="none",label_smoothing=LS) @ weights
-            if step % ACC == 0: self.optimizer.zero_grad()
+            loss = functional.cross_entropy(logits, targets, reduction="none") @ weights
+            self.optimizer.zero_grad()
             # By the full batch size, so that the few names of a rare length weigh no more than others.
             (loss / self.batches.size).backward()  # type: ignore[no-untyped-call]
             if self.settings.optimizer == "sgd":
                 torch.nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT)
-            if step % ACC == ACC-1: self.optimizer.step()
+            self.optimizer.step()
             right = (logits.argmax(dim=1) == targets).float() @ weights
             totals += torch.stack([loss.detach(), right, weights.sum()])
         loss_sum, right_sum, weight_sum = totals.tolist()
@@ -129,7 +128,8 @@ class Trainer:
     def run_epoch(self) -> dict[str, float]:
         train = self._train_epoch(len(self.history))
         scores = self.network.eval().block_scores(self.held_blocks, len(self.held.targets))
-        val = self.held.loss_and_accuracy(scores, self.batches.mix)
+        # At its best temperature: overconfidence is no reason to stop, since calibration removes it.
+        val = min(self.held.loss_and_accuracy(scores * scale, self.batches.mix) for scale in _SCALES)
         self.history.append(epoch_figures(len(self.history) + 1, train, val))
         if list(self._stale_epochs())[-1] == 0:
             self.best = copy.deepcopy(self.network.state_dict())
@@ -175,5 +175,5 @@ def fit_network(
                 trainer.save(checkpoint)
             show(figures)
     torch.set_flush_denormal(False)
-    if os.environ.get('LAST') is None: network.load_state_dict(trainer.best)
+    network.load_state_dict(trainer.best)
     return Trained(network.cpu().eval(), trainer.history)
