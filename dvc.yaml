@@ -87,7 +87,7 @@ stages:
       src/onoma/fullnames.py, src/onoma/models/__init__.py, src/onoma/models/_keyindex.py,
       src/onoma/models/_network.py, src/onoma/models/ngram.py, src/onoma/plausibility.py,
       src/onoma/project.py, src/onoma/text.py, src/onoma/training/calibrate.py,
-      src/onoma/training/examples.py, src/onoma/training/linear.py, src/onoma/training/normalize.py,
+      src/onoma/training/examples.py, src/onoma/training/mixing.py, src/onoma/training/normalize.py,
       src/onoma/training/params.py, src/onoma/training/provenance.py, src/onoma/training/records.py,
       src/onoma/training/split.py, src/onoma/vectorizer.py]
     outs: [data/model]

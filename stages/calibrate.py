@@ -1,6 +1,7 @@
 """Fits the probabilities on validation rows, applies `balance`, and writes data/model."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
@@ -9,14 +10,13 @@ from _stage import reported
 from onoma.batch import encode
 from onoma.classifier import Classifier
 from onoma.corpora.origins import label_groups, read_origins
+from onoma.evaluation.metrics import held_out_figures
 from onoma.plausibility import Plausibility
 from onoma.training import records
 from onoma.training.calibrate import assumed_mix, fit_calibration
 from onoma.training.params import read_params
 from onoma.training.provenance import model_info
 from onoma.training.split import read_rows
-from onoma.evaluation.metrics import held_out_figures
-from dataclasses import replace
 
 with reported():
     params = read_params()
@@ -25,10 +25,14 @@ with reported():
     mix = assumed_mix(read_rows(Path("data/split/train.csv")), labels, params.balance)
     validation = records.read_validation(Path("data/split"), labels)
     calibration = fit_calibration(model, validation, mix, params.calibrate.precision)
-    plausibility = Plausibility.fit(encode(pd.read_parquet("data/enriched.parquet")["form"].unique().tolist()))
+    plausibility = Plausibility.fit(
+        encode(pd.read_parquet("data/enriched.parquet")["form"].unique().tolist())
+    )
 
     groups = label_groups(labels, read_origins(Path("data/origins.csv")))
     classifier = Classifier(labels, model, vectorizer, calibration, plausibility, groups)
-    figures = held_out_figures(classifier, *(read_rows(Path(f"data/split/{name}.csv")) for name in ("val", "val_people")))
+    figures = held_out_figures(
+        classifier, *(read_rows(Path(f"data/split/{name}.csv")) for name in ("val", "val_people"))
+    )
     data = json.loads(Path("metrics/normalize.json").read_bytes())
     replace(classifier, info=model_info(data, params, "validation", figures)).save("data/model")

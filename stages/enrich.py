@@ -15,8 +15,14 @@ from onoma.training.split import read_rows
 with reported():
     params = read_params()
     persons = pd.read_parquet("data/split/train_persons.parquet")
-    held_out = {fold for side in ("val", "test") for fold in read_rows(Path(f"data/split/{side}.csv"))["fold"].tolist()}
-    rows = enrich_rows(persons, held_out, read_origins(Path("data/origins.csv")), params.enrich, params.seed)
+    held_out = {
+        fold
+        for side in ("val", "test")
+        for fold in read_rows(Path(f"data/split/{side}.csv"))["fold"].tolist()
+    }
+    rows = enrich_rows(
+        persons, held_out, read_origins(Path("data/origins.csv")), params.enrich, params.seed
+    )
     with replacing(Path("data/enriched.parquet")) as draft:
         rows.to_parquet(draft, index=False)
     say(f"Training rows: {len(rows):,}")

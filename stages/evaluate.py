@@ -11,9 +11,8 @@ from onoma.errors import say
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, all_figures
 from onoma.evaluation.report import render_report
-from onoma.files import write_bytes, write_text
+from onoma.files import write_bytes, write_json, write_text
 from onoma.training.params import read_params
-from onoma.files import write_json
 from onoma.training.split import read_rows
 
 with reported():
@@ -23,17 +22,41 @@ with reported():
     for side in ("val", "test"):
         rows = read_rows(Path(f"data/split/{side}.csv"))
         spellings = Outcomes.of(classifier, rows)
-        people = Outcomes.of(classifier, read_rows(Path(f"data/split/{side}_people.csv")), by_bearers=True)
+        people = Outcomes.of(
+            classifier, read_rows(Path(f"data/split/{side}_people.csv")), by_bearers=True
+        )
         baseline = spellings.always(commonest).headline()
-        figures = all_figures(spellings, people) | {"baseline": {key: baseline[key] for key in ("accuracy", "balanced_accuracy", "macro_f1")}}
+        figures = all_figures(spellings, people) | {
+            "baseline": {
+                key: baseline[key] for key in ("accuracy", "balanced_accuracy", "macro_f1")
+            }
+        }
         write_json(metrics / f"{side}.json", figures)
 
     history = pd.read_csv(metrics / "history.csv")
-    facts = {name: json.loads((metrics / f"{name}.json").read_bytes()) for name in ("normalize", "split")}
-    write_text(metrics / "by_label.csv", spellings.by_label().round(4).to_csv(index=False, lineterminator="\n"))
-    write_text(metrics / "confusion.csv", plots.confusion_cells(spellings, classifier.groups).to_csv(index=False, lineterminator="\n"))
-    write_bytes(metrics / "confusion.png", plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"))
+    facts = {
+        name: json.loads((metrics / f"{name}.json").read_bytes()) for name in ("normalize", "split")
+    }
+    write_text(
+        metrics / "by_label.csv",
+        spellings.by_label().round(4).to_csv(index=False, lineterminator="\n"),
+    )
+    write_text(
+        metrics / "confusion.csv",
+        plots.confusion_cells(spellings, classifier.groups).to_csv(
+            index=False, lineterminator="\n"
+        ),
+    )
+    write_bytes(
+        metrics / "confusion.png",
+        plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"),
+    )
     write_bytes(metrics / "curves.png", plots.picture(plots.curves_figure(history), "png"))
-    write_text(metrics / "report.html", render_report(classifier, rows, spellings, people, history, facts | {"figures": figures}))
+    write_text(
+        metrics / "report.html",
+        render_report(classifier, rows, spellings, people, history, facts | {"figures": figures}),
+    )
     for name, values in (("unseen spellings", figures), ("people at random", figures["people"])):
-        say(f"Test, {name}: accuracy {values['accuracy']:.1%}, macro-F1 {values['macro_f1']:.3f}, top 3 {values['top3_accuracy']:.1%}")
+        say(
+            f"Test, {name}: accuracy {values['accuracy']:.1%}, macro-F1 {values['macro_f1']:.3f}, top 3 {values['top3_accuracy']:.1%}"
+        )

@@ -5,19 +5,20 @@ from pathlib import Path
 from _stage import reported
 
 from onoma.errors import OnomaError, say
-from onoma.files import replacing
+from onoma.files import replacing, write_json
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import ReadOptions
 from onoma.training.normalize import PERSON_COLUMNS, normalize_rows
 from onoma.training.params import read_params
-from onoma.files import write_json
 from onoma.training.provenance import describe_data
 
 with reported():
     params = read_params()
     data = params.data
     options = ReadOptions(data.encoding, data.delimiter, data.sheet)
-    table = read_labelled(data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS)
+    table = read_labelled(
+        data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS
+    )
     try:
         rows, report = normalize_rows(table, params.normalize.label_map)
     except OnomaError as error:
@@ -26,7 +27,9 @@ with reported():
         rows.to_parquet(draft, index=False)
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
-    say(f"Kept {report['rows_kept']:,} spellings of {len(report['rows_by_label'])} labels, from {report['rows_read']:,} rows.")
+    say(
+        f"Kept {report['rows_kept']:,} spellings of {len(report['rows_by_label'])} labels, from {report['rows_read']:,} rows."
+    )
     for reason, dropped in report["rows_dropped"].items():
         say(f"Dropped as {reason}: {dropped:,}")
     for label, spellings in report["labels_merged"].items():

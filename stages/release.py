@@ -25,17 +25,35 @@ from onoma.training.provenance import describe_data, git_commit, model_info
 from onoma.training.split import split_rows
 
 with reported():
-    params = read_params(overrides={"model": "ngram", "balance": 1, "data.path": "data/raw/world.csv"})
+    params = read_params(
+        overrides={"model": "ngram", "balance": 1, "data.path": "data/raw/world.csv"}
+    )
     origins = read_origins(Path("data/origins.csv"))
-    table = read_labelled(params.data.path, ReadOptions(), "", "", params.data.na_values, PERSON_COLUMNS)
+    table = read_labelled(
+        params.data.path, ReadOptions(), "", "", params.data.na_values, PERSON_COLUMNS
+    )
     rows, report = normalize_rows(table, {})
     split = split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
     classifier = fit_classifier(split, params, origins)
     figures = held_out_figures(classifier, split.tables["test"], split.tables["test_people"])
 
-    info = model_info(describe_data(params) | report, params, "the test split, before the refit on all rows", figures)
+    info = model_info(
+        describe_data(params) | report,
+        params,
+        "the test split, before the refit on all rows",
+        figures,
+    )
     info["params"] |= params.model_dump(include={"split", "enrich"})
     groups = label_groups(classifier.labels, origins)
-    replace(refit(classifier, rows, params, origins), groups=groups, info=info | {"commit": git_commit()}).save(SHIPPED_MODEL)
-    write_text(SHIPPED_MODEL.with_name("habits.json"), json.dumps(count_habits(rows, origins), ensure_ascii=False))
-    say(f"Wrote {SHIPPED_MODEL}: {sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) / 1e6:.1f} MB")
+    replace(
+        refit(classifier, rows, params, origins),
+        groups=groups,
+        info=info | {"commit": git_commit()},
+    ).save(SHIPPED_MODEL)
+    write_text(
+        SHIPPED_MODEL.with_name("habits.json"),
+        json.dumps(count_habits(rows, origins), ensure_ascii=False),
+    )
+    say(
+        f"Wrote {SHIPPED_MODEL}: {sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir()) / 1e6:.1f} MB"
+    )

@@ -6,9 +6,8 @@ import pandas as pd
 from _stage import reported
 
 from onoma.errors import OnomaError, say
-from onoma.files import replacing_folder
+from onoma.files import replacing_folder, write_json
 from onoma.training.params import read_params
-from onoma.files import write_json
 from onoma.training.split import split_rows
 
 with reported():
@@ -23,7 +22,9 @@ with reported():
         )
     with replacing_folder(Path("data/split")) as folder:
         for name, table in split.tables.items():
-            table.round({"count": 4}).to_csv(folder / f"{name}.csv", index=False, lineterminator="\r\n")
+            table.round({"count": 4}).to_csv(
+                folder / f"{name}.csv", index=False, lineterminator="\r\n"
+            )
         split.persons.to_parquet(folder / "train_persons.parquet", index=False)
     write_json(Path("metrics/split.json"), split.report)
 

@@ -12,6 +12,12 @@ from onoma.training.provenance import recorded_seconds
 with reported():
     params = read_params()
     try:
-        say(log_run(params, Path("data/model"), Path("metrics"), recorded_seconds(Path("data/trained"))))
+        say(
+            log_run(
+                params, Path("data/model"), Path("metrics"), recorded_seconds(Path("data/trained"))
+            )
+        )
     except OnomaError as error:
-        raise OnomaError(f"{error}. The model is safe in data/model, and the next `dvc repro` will log it") from None
+        raise OnomaError(
+            f"{error}. The model is safe in data/model, and the next `dvc repro` will log it"
+        ) from None

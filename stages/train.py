@@ -24,13 +24,25 @@ with reported():
     validation = records.read_validation(Path("data/split"), examples.labels)
     vectorizer = records.read_vectorizer(Path("data/vectorizer.json"))
 
-    inputs = [Path("data/enriched.parquet"), Path("data/split/val.csv"), Path("data/vectorizer.json"), *sorted(PACKAGE.rglob("*.py"))]
-    key = hashlib.sha256(repr((digest(inputs), params.effective_settings(), params.seed)).encode()).hexdigest()
+    inputs = [
+        Path("data/enriched.parquet"),
+        Path("data/split/val.csv"),
+        Path("data/vectorizer.json"),
+        *sorted(PACKAGE.rglob("*.py")),
+    ]
+    key = hashlib.sha256(
+        repr((digest(inputs), params.effective_settings(), params.seed)).encode()
+    ).hexdigest()
     with FileLock(scratch_folder("locks") / key):  # two queued experiments may have the same inputs
         checkpoints, started = scratch_folder(f"checkpoints/{key}"), time.perf_counter()
-        model, history = train_family(params, examples, validation, vectorizer, checkpoints=checkpoints, verbose=True)
+        model, history = train_family(
+            params, examples, validation, vectorizer, checkpoints=checkpoints, verbose=True
+        )
         seconds = time.perf_counter() - started
         records.save_trained(Path("data/trained"), model, examples.labels)
         record_seconds(Path("data/trained"), seconds)
-        write_text(Path("metrics/history.csv"), pd.DataFrame(history).to_csv(index=False, lineterminator="\n"))
+        write_text(
+            Path("metrics/history.csv"),
+            pd.DataFrame(history).to_csv(index=False, lineterminator="\n"),
+        )
         shutil.rmtree(checkpoints)

@@ -7,8 +7,8 @@ import pandas as pd
 from _stage import reported
 
 from onoma.batch import encode
-from onoma.training.params import read_params
 from onoma.files import write_json
+from onoma.training.params import read_params
 from onoma.vectorizer import Vectorizer
 
 with reported():

@@ -121,7 +121,10 @@ def encode(names: Sequence[Any]) -> Batch:
     try:
         rows, forms, folds = _forms_and_folds(names)
     except TypeError:
-        names = [n if type(n) is str and len(n) < 99 and text.END not in n else text.as_text(n) for n in names]
+        names = [
+            n if type(n) is str and len(n) < 99 and text.END not in n else text.as_text(n)
+            for n in names
+        ]
         rows, forms, folds = _forms_and_folds(names)
 
     letters, points = _letters(folds), _points(forms)

@@ -10,11 +10,9 @@ from onoma.batch import Array
 
 @dataclass(frozen=True)
 class Calibration:
-    """With all labels equally likely, p = (1 - doubt) softmax(scale × scores + bias) + doubt / labels.
-    Under another mix, both terms are weighted by it."""
+    """p = (1 - doubt) × softmax(scale × scores + log mix) + doubt × mix"""
 
     scale: float
-    bias: list[float]
     doubt: float  # the share of names whose label has nothing to do with their spelling
     mix: list[float]  # how likely each label is taken to be beforehand
     threshold: float  # a best probability below this is `uncertain`
@@ -22,13 +20,17 @@ class Calibration:
 
     @cached_property
     def offsets(self) -> Array:
-        offsets: Array = (self.bias + np.log(self.mix)).astype(np.float32)
+        offsets: Array = np.log(self.mix).astype(np.float32)
         return offsets
 
     @cached_property
     def _constants(self) -> tuple[Array, Array, Array]:
         spread = np.full(len(self.mix), 1 / (1 - self.doubt), np.float32)
-        return np.array(self.scale, np.float32), spread, (self.doubt * np.array(self.mix)).astype(np.float32)
+        return (
+            np.array(self.scale, np.float32),
+            spread,
+            (self.doubt * np.array(self.mix)).astype(np.float32),
+        )
 
     def apply(self, scores: Array) -> Array:
         """Turn float32 scores, [names, labels] or [labels], into probabilities in place."""

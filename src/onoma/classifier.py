@@ -41,7 +41,9 @@ def as_list(names: Names) -> list[Any]:
     elif hasattr(names, "shape"):
         array = np.asarray(names, object)
         if array.ndim > 1 and array.shape[1:] != (1,):
-            raise OnomaError(f"expected one column of names, and got a table of shape {array.shape}")
+            raise OnomaError(
+                f"expected one column of names, and got a table of shape {array.shape}"
+            )
         cells = array.ravel().tolist()
     else:
         cells = list(names)
@@ -55,7 +57,9 @@ def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
     if full_name:
         return fullnames.surnames_of(names, "auto" if full_name is True else full_name)
     if full_name is None and fullnames.look_like_full_names(names):
-        advice = "pass full_name=True to score their surnames, or full_name=False to score them whole"
+        advice = (
+            "pass full_name=True to score their surnames, or full_name=False to score them whole"
+        )
         warnings.warn(f"these look like full names: {advice}", stacklevel=3)
     return names
 
@@ -79,7 +83,9 @@ class Classifier:
         """An array [names, labels], with a row of NaN where there is no answer."""
         surnames = surnames_in(as_list(names), full_name)
         result = np.empty((len(surnames), len(self.labels)))
-        for start, (probabilities, status) in zip(range(0, sys.maxsize, BATCH_SIZE), self.answers(surnames), strict=False):
+        for start, (probabilities, status) in zip(
+            range(0, sys.maxsize, BATCH_SIZE), self.answers(surnames), strict=False
+        ):
             probabilities[status > text.UNCERTAIN] = np.nan
             result[start : start + BATCH_SIZE] = probabilities
         return result
@@ -96,11 +102,15 @@ class Classifier:
     ) -> "pd.DataFrame":
         """One row of fields a name, on the input's index where it has one."""
         surnames = surnames_in(as_list(names), full_name)
-        fields = self.fields(surnames, Request(top_k, coverage, groups, all_probabilities), bool(full_name))
+        fields = self.fields(
+            surnames, Request(top_k, coverage, groups, all_probabilities), bool(full_name)
+        )
         index = getattr(names, "index", None)
         return as_frame(fields, None if callable(index) else index)
 
-    def rank(self, name: Any, top_k: int = 3, *, full_name: FullName = None) -> list[tuple[str, float]]:
+    def rank(
+        self, name: Any, top_k: int = 3, *, full_name: FullName = None
+    ) -> list[tuple[str, float]]:
         """The likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
         batch = encode_one(surnames_in([name], full_name)[0] if full_name else name)
@@ -114,12 +124,16 @@ class Classifier:
             probabilities[best] = -1
         return ranking
 
-    def shares(self, names: Names, *, by: Names = None, weights: Names = None, full_name: FullName = None) -> "pd.DataFrame":
+    def shares(
+        self, names: Names, *, by: Names = None, weights: Names = None, full_name: FullName = None
+    ) -> "pd.DataFrame":
         """The list's estimated make-up: `origin`, `share`, `low` and `high`, after `group` with `by`."""
         from onoma.shares import shares_frame
 
         surnames = surnames_in(as_list(names), full_name)
-        return shares_frame(self, surnames, *(None if c is None else as_list(c) for c in (by, weights)))
+        return shares_frame(
+            self, surnames, *(None if c is None else as_list(c) for c in (by, weights))
+        )
 
     def with_prior(self, shares: Mapping[str, float]) -> Self:
         """This model for a list with the given make-up. Labels left out share what remains of 1."""
@@ -127,9 +141,13 @@ class Classifier:
         mix = np.full(len(self.labels), np.nan)
         for label, share in shares.items():
             if text.label_key(label) not in places:
-                raise OnomaError(f"the prior names {label!r}, which the model lacks. `onoma info` lists its labels")
+                raise OnomaError(
+                    f"the prior names {label!r}, which the model lacks. `onoma info` lists its labels"
+                )
             if not 0 <= share < np.inf:
-                raise OnomaError(f"the prior gives {label!r} the share {share}. Shares are 0 or more")
+                raise OnomaError(
+                    f"the prior gives {label!r} the share {share}. Shares are 0 or more"
+                )
             mix[places[text.label_key(label)]] = share
         if not np.nansum(mix):
             raise OnomaError("the prior gives no label a share above 0")
@@ -137,9 +155,16 @@ class Classifier:
         mix = np.maximum(mix / mix.sum(), _LEAST_SHARE)
         return replace(self, calibration=replace(self.calibration, mix=(mix / mix.sum()).tolist()))
 
-    def fields(self, surnames: Sequence[Any], request: Request, show_surname: bool = False) -> dict[str, Column]:
+    def fields(
+        self, surnames: Sequence[Any], request: Request, show_surname: bool = False
+    ) -> dict[str, Column]:
         """What `predict` gives, without pandas."""
-        fields = joined([prediction_fields(*answer, self.labels, self.groups, request) for answer in self.answers(surnames)])
+        fields = joined(
+            [
+                prediction_fields(*answer, self.labels, self.groups, request)
+                for answer in self.answers(surnames)
+            ]
+        )
         if show_surname:
             fields["origin_surname"] = Choice(np.arange(len(surnames)), surnames)
         return fields
@@ -154,7 +179,10 @@ class Classifier:
 
     def answer(self, batch: Batch) -> tuple[Array, Array]:
         """Probabilities and statuses. The probabilities of a name with no answer mean nothing."""
-        probabilities, status = self.calibration.apply(self.model.scores(batch)), self.readability(batch)
+        probabilities, status = (
+            self.calibration.apply(self.model.scores(batch)),
+            self.readability(batch),
+        )
         best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
         doubted = (best < self.calibration.threshold) | self.plausibility.doubts(batch)
         status[doubted & (status == text.OK)] = text.UNCERTAIN
@@ -175,15 +203,27 @@ class Classifier:
             "plausibility_limits": self.plausibility.limits,
             "vectorizer": asdict(self.vectorizer),
         }
-        write_folder(Path(folder), settings, {**self.model.arrays(), "plausibility": self.plausibility.odds})
+        write_folder(
+            Path(folder), settings, {**self.model.arrays(), "plausibility": self.plausibility.odds}
+        )
 
     @classmethod
     def load(cls, folder: Path) -> Self:
         settings, arrays = read_folder(folder)
         if "calibration" not in settings:
-            raise OnomaError(f"the model in {folder} is not calibrated yet. The finished one is data/model")
+            raise OnomaError(
+                f"the model in {folder} is not calibrated yet. The finished one is data/model"
+            )
         plausibility = Plausibility(arrays.pop("plausibility"), settings["plausibility_limits"])
         vectorizer = Vectorizer(**settings["vectorizer"])
         model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
         calibration = Calibration(**settings["calibration"])
-        return cls(settings["labels"], model, vectorizer, calibration, plausibility, settings["groups"], settings["info"])
+        return cls(
+            settings["labels"],
+            model,
+            vectorizer,
+            calibration,
+            plausibility,
+            settings["groups"],
+            settings["info"],
+        )

@@ -31,7 +31,7 @@ Column: TypeAlias = "Choice | Array"  # an array holds probabilities, with NaN f
 
 
 def check_top_k(top_k: int) -> None:
-    if type(top_k) is not int and not isinstance(top_k, Integral) or top_k < 1:
+    if (type(top_k) is not int and not isinstance(top_k, Integral)) or top_k < 1:
         raise OnomaError(f"top_k must be a whole number from 1 up, not {top_k!r}")
 
 
@@ -57,7 +57,9 @@ def covering_sets(probabilities: Array, coverage: float) -> tuple[Array, Array]:
     return order, np.minimum((reached < coverage).sum(axis=1) + 1, order.shape[1])
 
 
-def _ranked(name: str, probabilities: Array, values: Sequence[str], top_k: int) -> dict[str, Column]:
+def _ranked(
+    name: str, probabilities: Array, values: Sequence[str], top_k: int
+) -> dict[str, Column]:
     """The best `top_k` of each row. It spoils `probabilities`."""
     fields: dict[str, Column] = {}
     cells = probabilities.reshape(-1)
@@ -72,14 +74,20 @@ def _ranked(name: str, probabilities: Array, values: Sequence[str], top_k: int) 
 
 
 def prediction_fields(
-    probabilities: Array, status: Array, labels: Sequence[str], groups: Mapping[str, str], request: Request
+    probabilities: Array,
+    status: Array,
+    labels: Sequence[str],
+    groups: Mapping[str, str],
+    request: Request,
 ) -> dict[str, Column]:
     """The columns for one batch. It spoils `probabilities`."""
     extras: dict[str, Column] = {}
     if request.coverage is not None:
         order, sizes = covering_sets(probabilities, request.coverage)
         ranked = np.array(labels, object)[order[:, : sizes.max(initial=0)]].tolist()
-        sets = [SET_SEPARATOR.join(row[:size]) for row, size in zip(ranked, sizes.tolist(), strict=True)]
+        sets = [
+            SET_SEPARATOR.join(row[:size]) for row, size in zip(ranked, sizes.tolist(), strict=True)
+        ]
         extras["origin_set"] = Choice(np.arange(len(sets)), sets)
     if request.groups:
         if not groups:
@@ -88,7 +96,9 @@ def prediction_fields(
         by_group = probabilities @ np.eye(len(names), dtype=np.float32)[places]
         extras |= _ranked("origin_group", by_group, names.tolist(), 1)
     if request.all_probabilities:
-        extras |= {f"p_{label}": row for label, row in zip(labels, probabilities.T.copy(), strict=True)}
+        extras |= {
+            f"p_{label}": row for label, row in zip(labels, probabilities.T.copy(), strict=True)
+        }
     top = _ranked("origin", probabilities, labels, request.top_k)
 
     unanswered = np.flatnonzero(status > UNCERTAIN)
@@ -107,9 +117,14 @@ def joined(batches: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
         if not isinstance(parts[0], Choice):
             return np.concatenate(parts, dtype=np.float64)
         if all(part.values == parts[0].values for part in parts):
-            return Choice(np.concatenate([part.codes for part in parts], dtype=np.intp), parts[0].values)
+            return Choice(
+                np.concatenate([part.codes for part in parts], dtype=np.intp), parts[0].values
+            )
         starts = np.cumsum([0, *(len(part.values) for part in parts)])
-        codes = [np.where(p.codes < 0, -1, p.codes + start) for p, start in zip(parts, starts, strict=False)]
+        codes = [
+            np.where(p.codes < 0, -1, p.codes + start)
+            for p, start in zip(parts, starts, strict=False)
+        ]
         return Choice(np.concatenate(codes), [value for part in parts for value in part.values])
 
     return {name: join([batch[name] for batch in batches]) for name in batches[0]}
@@ -125,6 +140,10 @@ def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
             return column
         if id(column.values) not in texts:
             texts[id(column.values)] = pd.Index([*column.values, ""]).array
-        return texts[id(column.values)].take(column.codes, allow_fill=bool((column.codes < 0).any()))
+        return texts[id(column.values)].take(
+            column.codes, allow_fill=bool((column.codes < 0).any())
+        )
 
-    return pd.DataFrame({name: convert(column) for name, column in fields.items()}, index, copy=False)
+    return pd.DataFrame(
+        {name: convert(column) for name, column in fields.items()}, index, copy=False
+    )

@@ -10,6 +10,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+_PREFIX = ".partial-"
+
+
+def _clear_abandoned(target: Path) -> None:
+    """Remove the drafts of this target that a killed process left. They may be large, and hold names."""
+    for scratch in target.parent.glob(f"{_PREFIX}[0-9]*-*") if os.name == "posix" else ():
+        try:
+            os.kill(int(scratch.name.split("-")[1]), 0)  # sends nothing; asks whether it lives
+        except ProcessLookupError:
+            if (scratch / target.name).exists():
+                shutil.rmtree(scratch, ignore_errors=True)
+        except (PermissionError, ValueError, OverflowError):
+            continue  # another user's, or not ours at all
+
 
 @contextmanager
 def replacing(target: Path) -> Iterator[Path]:
@@ -18,7 +32,8 @@ def replacing(target: Path) -> Iterator[Path]:
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o200):
         raise PermissionError(errno.EACCES, "it is read-only", str(target))
     try:
-        scratch = Path(tempfile.mkdtemp(prefix=".partial-", dir=target.parent))
+        _clear_abandoned(target)
+        scratch = Path(tempfile.mkdtemp(prefix=f"{_PREFIX}{os.getpid()}-", dir=target.parent))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(target)) from error
     try:

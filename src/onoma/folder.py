@@ -37,7 +37,9 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     for name in (SETTINGS, WEIGHTS):
         if not (folder / name).is_file():
             lacks = f"it has no {name}" if folder.is_dir() else "there is no such folder"
-            raise OnomaError(f"{folder} is not a model folder: {lacks}. `dvc repro` writes data/model")
+            raise OnomaError(
+                f"{folder} is not a model folder: {lacks}. `dvc repro` writes data/model"
+            )
     damaged = f"the model in {folder} is damaged or was edited (%s). Copy or train it again"
     try:
         settings = json.loads((folder / SETTINGS).read_bytes())

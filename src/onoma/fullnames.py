@@ -84,7 +84,9 @@ def given_first(words: Sequence[str], is_surname: Callable[[str], bool] | None =
 def family_first(words: Sequence[str]) -> Parts:
     """The first word, with its particles where a given name still follows."""
     end = 1
-    while end < len(words) - 1 and words[end - 1].islower() and word_key(words[end - 1]) in PARTICLES:
+    while (
+        end < len(words) - 1 and words[end - 1].islower() and word_key(words[end - 1]) in PARTICLES
+    ):
         end += 1
     return Parts(" ".join(words[:end]), words[-1] if end < len(words) else "")
 
@@ -104,7 +106,8 @@ class Habits(NamedTuple):
         from importlib.resources import files
 
         lists = json.loads((files("onoma") / "shipped" / "habits.json").read_bytes())
-        return cls(**{k: v if k == "leading" else frozenset(v) for k, v in lists.items()})
+        sets = {key: frozenset(lists[key]) for key in ("given", "paired", "trailing")}
+        return cls(leading=lists["leading"], **sets)
 
     def puts_family_first(self, words: Sequence[str]) -> bool:
         first, last = word_key(words[0]), word_key(words[-1])
@@ -113,7 +116,9 @@ class Habits(NamedTuple):
             return capitals[0]  # DUPONT Marie
         if len(last) == 1 and len(first) > 1 and words[-1].isascii():
             return True  # Smith J.
-        if words[-1].count(".") > 1 or (len(words) == 3 and _PATRONYMIC.search(last) and first not in self.given):
+        if words[-1].count(".") > 1 or (
+            len(words) == 3 and _PATRONYMIC.search(last) and first not in self.given
+        ):
             return True  # Smith J.R., Ivanov Ivan Ivanovich
         if first in self.leading and last not in self.trailing:
             return "-" in words[-1] or self.leading[first] > self.leading.get(last, 0)
@@ -159,8 +164,18 @@ def look_like_full_names(names: Sequence[Any]) -> bool:
             return False
         habits = Habits.shipped()
         leads = keys[0] in habits.leading and keys[-1] not in habits.trailing
-        return "," in name or leads or any(k in habits.given or len(k) == 1 for k in (keys[0], keys[-1]))
+        return (
+            "," in name
+            or leads
+            or any(k in habits.given or len(k) == 1 for k in (keys[0], keys[-1]))
+        )
 
-    filled = [name.strip() for name in names[:: len(names) // _SAMPLE + 1] if isinstance(name, str) and name]
+    filled = [
+        name.strip()
+        for name in names[:: len(names) // _SAMPLE + 1]
+        if isinstance(name, str) and name
+    ]
     spaced = [text.as_text(name) for name in filled if " " in name or "," in name]
-    return len(spaced) > _FULL_SHARE * len(filled) and sum(map(is_full, spaced)) > _FULL_SHARE * len(filled)
+    return len(spaced) > _FULL_SHARE * len(filled) and sum(
+        map(is_full, spaced)
+    ) > _FULL_SHARE * len(filled)

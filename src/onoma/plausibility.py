@@ -65,11 +65,15 @@ class Plausibility(NamedTuple):
         counts = np.bincount(grams, minlength=SYMBOLS**_ORDER).reshape((SYMBOLS,) * _ORDER)
         chances = np.full(SYMBOLS, 1 / SYMBOLS)
         for seen in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
-            chances = (seen + _SMOOTHING * chances) / (seen.sum(axis=-1, keepdims=True) + _SMOOTHING)
+            chances = (seen + _SMOOTHING * chances) / (
+                seen.sum(axis=-1, keepdims=True) + _SMOOTHING
+            )
         odds = np.log(chances / _mashing_model()).astype(np.float32).ravel()
         scores, scripts = cls(odds, {})._scores(batch), np.array(script_names(batch.scripts))
         limits = {
-            str(script): round(min(float(np.quantile(scores[scripts == script], _DOUBTED_SHARE)), 0), 2)
+            str(script): round(
+                min(float(np.quantile(scores[scripts == script], _DOUBTED_SHARE)), 0), 2
+            )
             for script in np.unique(scripts)
         }
         return cls(odds, limits)

@@ -30,14 +30,21 @@ The stages run the code in src/onoma, which is yours to change.
 def _copy(source: Path, target: Path) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
-        shutil.copytree(source, target, copy_function=shutil.copyfile, ignore=shutil.ignore_patterns("__pycache__"))
+        shutil.copytree(
+            source,
+            target,
+            copy_function=shutil.copyfile,
+            ignore=shutil.ignore_patterns("__pycache__"),
+        )
     else:
         shutil.copyfile(source, target)
 
 
 def _commit(folder: Path) -> None:
     def git(*arguments: str) -> subprocess.CompletedProcess[str]:
-        return subprocess.run(["git", *arguments], cwd=folder, capture_output=True, text=True, check=False)
+        return subprocess.run(
+            ["git", *arguments], cwd=folder, capture_output=True, text=True, check=False
+        )
 
     git("init")
     # DVC's experiments need a first commit, and a name to commit under.
@@ -46,7 +53,9 @@ def _commit(folder: Path) -> None:
             git("config", key, stand_in)
     git("add", ".")
     if (result := git("commit", "--no-gpg-sign", "-m", "Start an onoma project")).returncode:
-        raise OnomaError(f"the project is in {folder}, but git could not commit it: {result.stderr.strip()}")
+        raise OnomaError(
+            f"the project is in {folder}, but git could not commit it: {result.stderr.strip()}"
+        )
 
 
 def create_project(folder: Path, data: Path | None) -> None:
@@ -58,7 +67,11 @@ def create_project(folder: Path, data: Path | None) -> None:
         raise OnomaError("git is not installed, and DVC needs it")
     for name in PIPELINE:
         _copy(pipeline_files() / name, folder / name)
-    shutil.copytree(PACKAGE, folder / "src/onoma", ignore=shutil.ignore_patterns("__pycache__", "pipeline", "model"))
+    shutil.copytree(
+        PACKAGE,
+        folder / "src/onoma",
+        ignore=shutil.ignore_patterns("__pycache__", "pipeline", "model"),
+    )
     write_text(folder / "README.md", _README)
     (folder / "data/private").mkdir()
     if data:
@@ -66,5 +79,7 @@ def create_project(folder: Path, data: Path | None) -> None:
         _copy(data, folder / place)
         params = (folder / "params.yaml").read_text(encoding="utf-8")
         line = f"  path: {json.dumps(place, ensure_ascii=False)}"
-        write_text(folder / "params.yaml", re.sub(r"(?m)^  path: .*$", lambda _: line, params, count=1))
+        write_text(
+            folder / "params.yaml", re.sub(r"(?m)^  path: .*$", lambda _: line, params, count=1)
+        )
     _commit(folder)

@@ -22,6 +22,7 @@ _KEPT_NAMES, _MIN_KEPT_PER_GROUP = 100_000, 5_000
 _MAX_STEPS, _TOLERANCE = 500, 2e-6
 _Z = 1.96
 import os
+
 _SHARPNESS = float(os.environ.get("SH", 1))
 _SPARSITY = float(os.environ.get("SP", 0))
 # The model's own error, as a part of the share that is in dispute between labels.
@@ -50,10 +51,14 @@ def estimate(likelihoods: Array, weights: Array, size: float) -> Estimate:
     information = ((ratios.T * weights) @ ratios).astype(np.float64)
     squared = share.astype(np.float64) ** 2
     # The small term keeps labels that the list lacks, or cannot tell apart, from a singular matrix.
-    variance = np.diag(np.linalg.inv(size * information + np.diag(1 / (share + 1 / size)))) - squared / (size + 1)
+    variance = np.diag(
+        np.linalg.inv(size * information + np.diag(1 / (share + 1 / size)))
+    ) - squared / (size + 1)
     disputed = np.maximum(share - squared * np.diag(information), 0)
     margin = np.hypot(_Z * np.sqrt(variance.clip(0)), _MODEL_ERROR * disputed)
-    return Estimate(share.astype(np.float64), (share - margin).clip(0), (share + margin + 1 / size).clip(max=1))
+    return Estimate(
+        share.astype(np.float64), (share - margin).clip(0), (share + margin + 1 / size).clip(max=1)
+    )
 
 
 class _Group:
@@ -69,7 +74,15 @@ class _Group:
             priorities = weights / (1 - random.random(len(weights)))
             cut = np.partition(priorities, -kept - 1)[-kept - 1]
             stays = priorities > cut
-            self.names = Counter(dict(zip(compress(self.names, stays), np.maximum(weights[stays], cut).tolist(), strict=True)))
+            self.names = Counter(
+                dict(
+                    zip(
+                        compress(self.names, stays),
+                        np.maximum(weights[stays], cut).tolist(),
+                        strict=True,
+                    )
+                )
+            )
             self.sample_size = kept / 2  # each later thinning adds some error
 
 
@@ -82,7 +95,12 @@ class Tally:
         self._groups: dict[Hashable, _Group] = {}
         self._random = np.random.default_rng(0)
 
-    def add(self, names: Sequence[Any], groups: Sequence[Hashable] | None = None, weights: Sequence[float] | None = None) -> None:
+    def add(
+        self,
+        names: Sequence[Any],
+        groups: Sequence[Hashable] | None = None,
+        weights: Sequence[float] | None = None,
+    ) -> None:
         status = self.classifier.readability(encode(names))
         self.statuses += np.bincount(status, minlength=len(self.statuses))
         sizes = np.ones(len(names)) if weights is None else np.asarray(weights, np.float64)
@@ -96,14 +114,16 @@ class Tally:
         for key, rows in members.items():
             group, own = self._groups.setdefault(key, _Group()), sizes[rows]
             group.total += own.sum()
-            group.squares += own @ own
+            group.squares += float(own @ own)
             if weights is None:
-                group.names.update(map(names.__getitem__, rows))  # type: ignore[arg-type]
+                group.names.update(map(names.__getitem__, rows))
             else:
                 for row, weight in zip(rows, own.tolist(), strict=True):
                     group.names[names[row]] += weight
         if len(self._groups) > MAX_GROUPS:
-            raise OnomaError(f"there are more than {MAX_GROUPS:,} groups. Group by a column with fewer values")
+            raise OnomaError(
+                f"there are more than {MAX_GROUPS:,} groups. Group by a column with fewer values"
+            )
         kept = max(_KEPT_NAMES // max(len(self._groups), 1), _MIN_KEPT_PER_GROUP)
         for key in members:
             if len(self._groups[key].names) > 2 * kept:
@@ -115,7 +135,9 @@ class Tally:
         mix = np.array(self.classifier.calibration.mix, np.float32)
         for key, group in self._groups.items():
             answers = self.classifier.answers(list(group.names))
-            likelihoods = np.vstack([(probabilities / mix) ** _SHARPNESS for probabilities, _ in answers])
+            likelihoods = np.vstack(
+                [(probabilities / mix) ** _SHARPNESS for probabilities, _ in answers]
+            )
             size = 1 / (group.squares / group.total**2 + 1 / group.sample_size)
             yield key, estimate(likelihoods, np.fromiter(group.names.values(), np.float64), size)
 
@@ -128,7 +150,12 @@ class Tally:
         ]
 
 
-def shares_frame(classifier: Classifier, names: Sequence[Any], groups: list[Any] | None, weights: list[Any] | None) -> "pd.DataFrame":
+def shares_frame(
+    classifier: Classifier,
+    names: Sequence[Any],
+    groups: list[Any] | None,
+    weights: list[Any] | None,
+) -> "pd.DataFrame":
     import pandas as pd
 
     if any(column is not None and len(column) != len(names) for column in (groups, weights)):

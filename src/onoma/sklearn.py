@@ -51,7 +51,11 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
     def fit(self, X: Names, y: Any, sample_weight: Any = None) -> Self:
         """`sample_weight` is each row's number of bearers, as the `count` column is in a file."""
-        overrides = {"model": self.model, "balance": self.balance, "split.val": self.validation_fraction}
+        overrides = {
+            "model": self.model,
+            "balance": self.balance,
+            "split.val": self.validation_fraction,
+        }
         if self.random_state is not None:
             overrides["seed"] = int(check_random_state(self.random_state).randint(2**31))
         params = read_params(pipeline_files() / "params.yaml", overrides | (self.params or {}))
@@ -66,12 +70,16 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         counts = counts / min(counts[counts > 0].mean(), 1) if counts.any() else counts
 
         # Classes go through the pipeline as numbers, so that none is merged with another.
-        table = pd.DataFrame({"surname": [as_text(n) for n in names], "label": codes.astype(str), "count": counts})
+        table = pd.DataFrame(
+            {"surname": [as_text(n) for n in names], "label": codes.astype(str), "count": counts}
+        )
         rows, _ = normalize_rows(table, {})
         split = split_rows(rows, params.split.val, 0, params.split.bearers, params.seed)
         fitted = refit(fit_classifier(split, params, []), rows, params, [])
         self._columns = np.array(fitted.labels, int)
-        self.classifier_ = replace(fitted, labels=[str(label) for label in self.classes_[self._columns]])
+        self.classifier_ = replace(
+            fitted, labels=[str(label) for label in self.classes_[self._columns]]
+        )
         return self
 
     def predict_proba(self, X: Names) -> Array:

@@ -34,7 +34,9 @@ _SCRIPT_NAMES = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Kana", "KATAKA
 _LOOSE_APOSTROPHE = re.compile(r"'(?:(?![^ '\0])|(?<![^ \0]'))")
 _SPACES = re.compile("  +")
 # "3rd" has lost its digit by the time that this applies.
-_SUFFIX = re.compile(r" (?:(?:jn?r|sn?r|j[uú]nior|ii|iii|iv|nd|rd|th|esq|phd|filho)(?: |(?![^\0])))+(?![^\0])")
+_SUFFIX = re.compile(
+    r" (?:(?:jn?r|sn?r|j[uú]nior|ii|iii|iv|nd|rd|th|esq|phd|filho)(?: |(?![^\0])))+(?![^\0])"
+)
 
 
 class _LazyTable(dict[int, str | None]):

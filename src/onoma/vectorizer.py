@@ -1,8 +1,7 @@
 """What the training rows say about characters: the networks' vocabulary, and the known scripts."""
 
-import json
 from collections import Counter
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 

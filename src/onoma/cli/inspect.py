@@ -26,9 +26,15 @@ def explain(name: str, model: str | None, format: str) -> None:
     from onoma.tables.terminal import bar
     from onoma.tables.writing import write_lines, write_rows
 
-    (first, first_p), (second, second_p), parts = explanation.explain(options.open_model(model), name)
+    (first, first_p), (second, second_p), parts = explanation.explain(
+        options.open_model(model), name
+    )
     if format != "table":
-        write_rows(["name", "origin", "against", "kind", "part", "log_odds"], [[name, first, second, *part] for part in parts], format)
+        write_rows(
+            ["name", "origin", "against", "kind", "part", "log_odds"],
+            [[name, first, second, *part] for part in parts],
+            format,
+        )
         return
     widest = max((abs(part.log_odds) for part in parts), default=1)
     rows: list[list[Any]] = [
@@ -49,12 +55,14 @@ def _read_label_map(maps: tuple[str, ...]) -> dict[str, str]:
     from onoma.tables.reading import open_table
     from onoma.tables.table import ReadOptions
 
-    label_map = {}
+    label_map: dict[str, str] = {}
     for entry in maps:
         if "=" in entry and not Path(entry).exists():
             label_map.update([(entry.rpartition("=")[0], entry.rpartition("=")[2])])
             continue
-        with open_table(entry, ReadOptions(header=False)) as table:  # a header maps a label that no row has
+        with open_table(
+            entry, ReadOptions(header=False)
+        ) as table:  # a header maps a label that no row has
             if len(table.header) != 2:
                 raise OnomaError(f"{entry} needs two columns: your label, and the model's")
             for chunk in table.chunks:
@@ -69,22 +77,36 @@ def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
     rows = rows.assign(label=apply_label_map(rows["label"], {label: label for label in labels}))
     known = rows["label"].isin(labels)
     if not known.all():
-        lacking = ", ".join(f"{label} ({size:,})" for label, size in rows["label"][~known].value_counts().items())
-        say(f"Left out {(~known).sum():,} rows with labels that the model lacks: {lacking}. Map them with --map.")
+        lacking = ", ".join(
+            f"{label} ({size:,})" for label, size in rows["label"][~known].value_counts().items()
+        )
+        say(
+            f"Left out {(~known).sum():,} rows with labels that the model lacks: {lacking}. Map them with --map."
+        )
     if not known.any():
-        raise OnomaError("none of the file's labels is one of the model's. `onoma info` lists those")
+        raise OnomaError(
+            "none of the file's labels is one of the model's. `onoma info` lists those"
+        )
     return rows[known]
 
 
 @click.command()
 @click.argument("file")
 @click.option("--label-column", help="The column of labels, by header or number.")
-@click.option("--map", "maps", multiple=True, metavar="YOURS=OURS|FILE", help="Rename a label, or drop it with YOURS=. A file has the two as columns.")
+@click.option(
+    "--map",
+    "maps",
+    multiple=True,
+    metavar="YOURS=OURS|FILE",
+    help="Rename a label, or drop it with YOURS=. A file has the two as columns.",
+)
 @options.model
 @options.full_name
 @options.reading
 @options.format()
-def evaluate(label_column: str | None, maps: tuple[str, ...], model: str | None, format: str, **given: Any) -> None:
+def evaluate(
+    label_column: str | None, maps: tuple[str, ...], model: str | None, format: str, **given: Any
+) -> None:
     """Score the model on your own labelled names."""
     from onoma import fullnames, text
     from onoma.cli.names import Source
@@ -94,7 +116,9 @@ def evaluate(label_column: str | None, maps: tuple[str, ...], model: str | None,
     from onoma.training.normalize import apply_label_map, merge_label_spellings
 
     classifier, source = options.open_model(model), Source(**given)
-    rows = read_labelled(source.file, source.options(), source.column or "", label_column or "", source.missing)
+    rows = read_labelled(
+        source.file, source.options(), source.column or "", label_column or "", source.missing
+    )
     names = rows["surname"].tolist()
     if source.full_name:
         names = fullnames.surnames_of(names, source.name_order)
@@ -111,12 +135,25 @@ def evaluate(label_column: str | None, maps: tuple[str, ...], model: str | None,
     figures, by_label = outcomes.headline(), outcomes.by_label()
     people = Outcomes.of(classifier, rows, by_bearers=True).headline()
     if format == "table":
-        write_rows(["figure", "spellings", "people"], [[name, figures[name], people[name]] for name in figures], format)
+        write_rows(
+            ["figure", "spellings", "people"],
+            [[name, figures[name], people[name]] for name in figures],
+            format,
+        )
         write_lines([""])
-        write_rows(list(by_label), by_label.to_numpy().tolist(), format)
+        write_rows(list(by_label.columns), by_label.to_numpy().tolist(), format)
     else:
-        overall = [_OVERALL, len(rows), *by_label[["recall", "precision", "f1"]].mean(), *figures.values()]
-        write_rows([*by_label, *figures], [overall, *(row + [None] * len(figures) for row in by_label.to_numpy().tolist())], format)
+        overall = [
+            _OVERALL,
+            len(rows),
+            *by_label[["recall", "precision", "f1"]].mean(),
+            *figures.values(),
+        ]
+        write_rows(
+            [*by_label, *figures],
+            [overall, *(row + [None] * len(figures) for row in by_label.to_numpy().tolist())],
+            format,
+        )
 
 
 @click.command()
@@ -128,21 +165,32 @@ def info(model: str | None, format: str) -> None:
 
     classifier = options.open_model(model)
     facts, figures = classifier.info, classifier.info.get("figures", {})
-    by_label = [classifier.groups, facts.get("rows_by_label", {}), figures.get("recall", {}), figures.get("people_recall", {})]
+    by_label = [
+        classifier.groups,
+        facts.get("rows_by_label", {}),
+        figures.get("recall", {}),
+        figures.get("people_recall", {}),
+    ]
     if format == "table":
         about = {
             "family": classifier.model.family,
             "data": facts.get("data"),
             "sources": facts.get("sources"),
             "commit": facts.get("commit"),
-            "params": json.dumps(facts["params"], ensure_ascii=False) if "params" in facts else None,
+            "params": json.dumps(facts["params"], ensure_ascii=False)
+            if "params" in facts
+            else None,
             "scripts": ", ".join(classifier.vectorizer.scripts),
             "uncertain": f"below {classifier.calibration.threshold:.2f}, so that {classifier.calibration.precision:.0%} or more of ok answers are right",
             "figures": facts.get("measured_on"),
         }
         write_lines([*(f"{name:<10} {value}" for name, value in about.items() if value), ""])
         people = figures.get("people", {})
-        write_rows(["figure", "unseen spellings", "people at random"], [[name, figures[name], people[name]] for name in people], format)
+        write_rows(
+            ["figure", "unseen spellings", "people at random"],
+            [[name, figures[name], people[name]] for name in people],
+            format,
+        )
         write_lines([""])
     rows = [[label, *(values.get(label) for values in by_label)] for label in classifier.labels]
     write_rows(["origin", "group", "spellings", "recall", "people_recall"], rows, format)

@@ -42,11 +42,17 @@ class Source:
 
     @property
     def missing(self) -> Sequence[str]:
-        return NA_VALUES if self.na_values is None else [cell.strip() for cell in self.na_values.split(",")]
+        return (
+            NA_VALUES
+            if self.na_values is None
+            else [cell.strip() for cell in self.na_values.split(",")]
+        )
 
     def options(self, *columns: str | None, plain_list: bool = False) -> ReadOptions:
         named = [column for column in (self.column, *columns) if column]
-        return ReadOptions(self.encoding, self.delimiter, self.sheet, self.header, named, plain_list)
+        return ReadOptions(
+            self.encoding, self.delimiter, self.sheet, self.header, named, plain_list
+        )
 
     def refuse_full_names(self, names: Sequence[str], place: str) -> None:
         if self.full_name is None and fullnames.look_like_full_names(names):
@@ -58,7 +64,8 @@ class Source:
         return self._surnames(table, place)
 
     def _surnames(self, table: Table, place: int) -> Iterator[tuple[Chunk, list[str]]]:
-        self.markers, checked, overflowing = 0, False, []
+        self.markers, checked = 0, False
+        overflowing: list[int] = []
         gc.disable()  # rows hold no cycles, and the collector would scan each chunk many times
         with _progress(self.show_progress) as advance:
             for chunk in table.chunks:
@@ -67,17 +74,27 @@ class Source:
                 if self.full_name:
                     names = fullnames.surnames_of(names, self.name_order)
                 if not checked and (checked := any(names)):
-                    self.refuse_full_names(names, f"{table.name}: the column {table.header[place]!r}")
+                    self.refuse_full_names(
+                        names, f"{table.name}: the column {table.header[place]!r}"
+                    )
                 overflowing = overflowing or [chunk.lines[row] for row in chunk.overflowing[:1]]
                 yield chunk, names
                 advance(len(names))
         gc.enable()
         if overflowing:
-            say(f"Note: {table.error(overflowing[0], 'more cells than the header has columns')}. Check for an unquoted delimiter.")
+            say(
+                f"Note: {table.error(overflowing[0], 'more cells than the header has columns')}. Check for an unquoted delimiter."
+            )
 
     def summary(self, statuses: Array) -> str:
-        counts = [f"{n:,} {status}" for status, n in zip(text.STATUSES, statuses.tolist(), strict=True) if n]
-        markers = f" ({self.markers:,} of the empty held a marker such as NA)" if self.markers else ""
+        counts = [
+            f"{n:,} {status}"
+            for status, n in zip(text.STATUSES, statuses.tolist(), strict=True)
+            if n
+        ]
+        markers = (
+            f" ({self.markers:,} of the empty held a marker such as NA)" if self.markers else ""
+        )
         return (", ".join(counts) or "none") + markers
 
 
@@ -90,7 +107,9 @@ def _progress(wanted: bool) -> Iterator[Any]:
     from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
 
     parts = (BarColumn(), TextColumn("{task.completed:,.0f} rows"), TimeElapsedColumn())
-    with Progress(*parts, console=Console(stderr=True), transient=True, redirect_stdout=False) as bar:
+    with Progress(
+        *parts, console=Console(stderr=True), transient=True, redirect_stdout=False
+    ) as bar:
         task = bar.add_task("", total=None)
         yield lambda rows: bar.advance(task, rows)
 
@@ -105,7 +124,9 @@ def with_prior_file(classifier: Classifier, path: str) -> Classifier:
         if shares is None and len(table.header) != 2:
             raise OnomaError(f"{path} needs the columns origin and share")
         chunks = list(table.chunks)
-    if table.guessed_header and text.label_key(table.header[0]) in map(text.label_key, classifier.labels):
+    if table.guessed_header and text.label_key(table.header[0]) in map(
+        text.label_key, classifier.labels
+    ):
         chunks.insert(0, Chunk([list(table.header)], [1]))
     prior: dict[str, float] = {}
     for chunk in chunks:

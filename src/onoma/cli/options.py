@@ -24,27 +24,57 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-model = click.option("--model", metavar="DIR", help="A model folder, or an MLflow models:/ or runs:/ address.  [default: the shipped model]")
+model = click.option(
+    "--model",
+    metavar="DIR",
+    help="A model folder, or an MLflow models:/ or runs:/ address.  [default: the shipped model]",
+)
 
 
 def format(default: str | None = "table") -> Callable[[F], F]:
     choices = click.Choice(["table", "csv", "jsonl"])
-    return click.option("--format", type=choices, default=default, show_default=default or "the input's own")
+    return click.option(
+        "--format", type=choices, default=default, show_default=default or "the input's own"
+    )
 
 
 def fields(top_k: int) -> Callable[[F], F]:
     fraction = click.FloatRange(0, 1, min_open=True, max_open=True)
     return _together(
-        click.option("--top-k", "-k", type=click.IntRange(1), default=top_k, show_default=True, help="How many origins to rank."),
-        click.option("--coverage", type=fraction, help="Add origin_set: the fewest origins that reach this probability."),
-        click.option("--groups", is_flag=True, help="Add the likeliest group, such as Slavic or Nordic."),
-        click.option("--all-probabilities", is_flag=True, help="Add a p_LABEL column for every label."),
+        click.option(
+            "--top-k",
+            "-k",
+            type=click.IntRange(1),
+            default=top_k,
+            show_default=True,
+            help="How many origins to rank.",
+        ),
+        click.option(
+            "--coverage",
+            type=fraction,
+            help="Add origin_set: the fewest origins that reach this probability.",
+        ),
+        click.option(
+            "--groups", is_flag=True, help="Add the likeliest group, such as Slavic or Nordic."
+        ),
+        click.option(
+            "--all-probabilities", is_flag=True, help="Add a p_LABEL column for every label."
+        ),
     )
 
 
 full_name = _together(
-    click.option("--full-name/--no-full-name", default=None, help="Take the surname from a full name, or score each name whole."),
-    click.option("--name-order", type=click.Choice(["auto", "given-first", "family-first"]), default="auto", help="For full names with no comma."),
+    click.option(
+        "--full-name/--no-full-name",
+        default=None,
+        help="Take the surname from a full name, or score each name whole.",
+    ),
+    click.option(
+        "--name-order",
+        type=click.Choice(["auto", "given-first", "family-first"]),
+        default="auto",
+        help="For full names with no comma.",
+    ),
 )
 reading = _together(
     click.option("--column", "-c", help="The column of names, by header or number."),
@@ -52,7 +82,9 @@ reading = _together(
     click.option("--encoding", help="The file's encoding, such as cp1252 or gbk."),
     click.option("--delimiter", help="The file's delimiter: one character, or tab."),
     click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
-    click.option("--na-values", metavar="LIST", help="Cells that mean no name, with commas between them."),
+    click.option(
+        "--na-values", metavar="LIST", help="Cells that mean no name, with commas between them."
+    ),
 )
 
 
@@ -60,5 +92,7 @@ def open_model(location: str | None) -> "Classifier":
     classifier = onoma.load(location)
     own = location is None and Path("data/model").is_dir()
     hint = " For this project's own, add --model data/model." if own else ""
-    say(f"Model: {location or 'shipped'} ({classifier.model.family}, {len(classifier.labels)} labels).{hint}")
+    say(
+        f"Model: {location or 'shipped'} ({classifier.model.family}, {len(classifier.labels)} labels).{hint}"
+    )
     return classifier

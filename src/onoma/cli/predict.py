@@ -23,10 +23,19 @@ _PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares`
 def _request(given: dict[str, Any]) -> "Request":
     from onoma.fields import Request
 
-    return Request(*(given.pop(name) for name in ("top_k", "coverage", "groups", "all_probabilities")))
+    return Request(
+        *(given.pop(name) for name in ("top_k", "coverage", "groups", "all_probabilities"))
+    )
 
 
-def _write_tagged(classifier: "Classifier", request: "Request", source: "Source", table: "Table", to: "Destination", prefix: str = "") -> str:
+def _write_tagged(
+    classifier: "Classifier",
+    request: "Request",
+    source: "Source",
+    table: "Table",
+    to: "Destination",
+    prefix: str = "",
+) -> str:
     """Returns the count of statuses, in words."""
     import numpy as np
 
@@ -34,16 +43,23 @@ def _write_tagged(classifier: "Classifier", request: "Request", source: "Source"
     from onoma.text import STATUSES, label_key
 
     def fields(names: list[str]) -> dict[str, Any]:
-        return {prefix + name: column for name, column in classifier.fields(names, request, bool(source.full_name)).items()}
+        return {
+            prefix + name: column
+            for name, column in classifier.fields(names, request, bool(source.full_name)).items()
+        }
 
     blank, statuses, chunks = fields([]), np.zeros(len(STATUSES), np.int64), source.surnames(table)
     if taken := [name for name in blank if label_key(name) in map(label_key, table.header)]:
-        raise OnomaError(f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_")
+        raise OnomaError(
+            f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_"
+        )
 
     def pieces() -> Iterator[tuple[Any, Any]]:
         for chunk, names in chunks:
             added = fields(names)
-            statuses[:] += np.bincount(added[f"{prefix}origin_status"].codes, minlength=len(statuses))
+            statuses[:] += np.bincount(
+                added[f"{prefix}origin_status"].codes, minlength=len(statuses)
+            )
             yield chunk, added
 
     write_table(table, blank, pieces(), to)
@@ -57,7 +73,9 @@ def _write_tagged(classifier: "Classifier", request: "Request", source: "Source"
 @options.full_name
 @click.option("--prior", metavar="FILE", help=f"{_PRIOR_HELP}.")
 @options.format()
-def predict(names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any) -> None:
+def predict(
+    names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any
+) -> None:
     """Rank the origins of each name. With none, read one a line from standard input."""
     from onoma import fullnames
     from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
@@ -80,7 +98,9 @@ def predict(names: tuple[str, ...], model: str | None, prior: str | None, format
         if fullnames.look_like_full_names(typed):
             say(f"These look like full names. {FULL_NAME_ADVICE}.")
     chunk = Chunk([[name] for name in typed], range(len(typed)))
-    _write_tagged(classifier, request, source, Table("the names", "list", ["name"], iter([chunk])), to)
+    _write_tagged(
+        classifier, request, source, Table("the names", "list", ["name"], iter([chunk])), to
+    )
 
 
 def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classifier":
@@ -95,22 +115,44 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
             tally.add(names)
     # One more bearer, spread over all labels, keeps a short list from ruling any out.
     floor = 1 / tally.statuses[0] / len(classifier.labels) if tally.statuses[0] else 0
-    return classifier.with_prior({label: share + floor for _, label, share, *_ in tally.rows()}) if floor else classifier
+    return (
+        classifier.with_prior({label: share + floor for _, label, share, *_ in tally.rows()})
+        if floor
+        else classifier
+    )
 
 
 @click.command()
 @click.argument("file")
-@click.option("--output", "-o", type=click.Path(dir_okay=False, allow_dash=True, path_type=Path), help="Its ending (.csv, .tsv, .jsonl, .xlsx, .parquet, .gz) sets its format.  [default: standard output]")
+@click.option(
+    "--output",
+    "-o",
+    type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
+    help="Its ending (.csv, .tsv, .jsonl, .xlsx, .parquet, .gz) sets its format.  [default: standard output]",
+)
 @options.model
 @options.fields(top_k=1)
 @options.full_name
-@click.option("--prior", metavar="FILE|estimate", help=f"{_PRIOR_HELP}; or estimate, to take them from this list.")
+@click.option(
+    "--prior",
+    metavar="FILE|estimate",
+    help=f"{_PRIOR_HELP}; or estimate, to take them from this list.",
+)
 @click.option("--prefix", default="", help="Put this before the name of each new column.")
 @options.reading
 @options.format(default=None)
 @click.option("--output-encoding", help="[default: the input's]")
 @click.option("--output-delimiter", help="[default: the input's]")
-def tag(output: Path | None, model: str | None, prior: str | None, prefix: str, format: str | None, output_encoding: str | None, output_delimiter: str | None, **given: Any) -> None:
+def tag(
+    output: Path | None,
+    model: str | None,
+    prior: str | None,
+    prefix: str,
+    format: str | None,
+    output_encoding: str | None,
+    output_delimiter: str | None,
+    **given: Any,
+) -> None:
     """Write a table again with prediction columns added."""
     from onoma.cli.names import Source, with_prior_file
     from onoma.tables.reading import open_table
@@ -121,7 +163,11 @@ def tag(output: Path | None, model: str | None, prior: str | None, prefix: str, 
     check_apart(source.file, output)
     classifier = options.open_model(model)
     if prior:
-        classifier = _with_estimated_prior(classifier, source) if prior == "estimate" else with_prior_file(classifier, prior)
+        classifier = (
+            _with_estimated_prior(classifier, source)
+            if prior == "estimate"
+            else with_prior_file(classifier, prior)
+        )
     with open_table(source.file, source.options()) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
         source.show_progress = output is not None or not sys.stdout.isatty()

@@ -10,7 +10,11 @@ from onoma.errors import needs_extra, say
 
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
-@click.option("--data", type=click.Path(exists=True, path_type=Path), help="Your labelled names, which are copied to data/private.")
+@click.option(
+    "--data",
+    type=click.Path(exists=True, path_type=Path),
+    help="Your labelled names, which are copied to data/private.",
+)
 def init(folder: Path, data: Path | None) -> None:
     """Write a ready DVC project."""
     import importlib.util
@@ -27,16 +31,27 @@ def init(folder: Path, data: Path | None) -> None:
 @click.command()
 @click.argument("families", nargs=-1)
 @click.option("--data", help="In place of data.path, for these experiments only.")
-@click.option("--set-param", "-S", "overrides", multiple=True, metavar="KEY=VALUE", help="As for `dvc exp run`.")
+@click.option(
+    "--set-param",
+    "-S",
+    "overrides",
+    multiple=True,
+    metavar="KEY=VALUE",
+    help="As for `dvc exp run`.",
+)
 @options.format()
-def compare(families: tuple[str, ...], data: str | None, overrides: tuple[str, ...], format: str) -> None:
+def compare(
+    families: tuple[str, ...], data: str | None, overrides: tuple[str, ...], format: str
+) -> None:
     """Train families as DVC experiments, and rank them on validation rows. With none named, all."""
     with needs_extra("train", "onoma compare"):
         from onoma.evaluation.comparison import COLUMNS, compare_families
     from onoma.tables.writing import write_rows
 
     write_rows(COLUMNS, compare_families(families, data, overrides), format)
-    say("On validation rows. low and high bound each family's macro-F1 less the best one's (95%, paired).")
+    say(
+        "On validation rows. low and high bound each family's macro-F1 less the best one's (95%, paired)."
+    )
 
 
 @click.command()

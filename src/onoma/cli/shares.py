@@ -20,7 +20,16 @@ def _with_bars(rows: list[tuple[Any, ...]]) -> list[list[Any]]:
         large = [row for row in own if row[2] >= _SHOWN_SHARE]
         shown += [[*row, bar(row[2] / own[0][2])] for row in large]
         if len(large) < len(own):
-            shown.append([group, f"({len(own) - len(large)} others)", sum(row[2] for row in own[len(large) :]), None, None, ""])
+            shown.append(
+                [
+                    group,
+                    f"({len(own) - len(large)} others)",
+                    sum(row[2] for row in own[len(large) :]),
+                    None,
+                    None,
+                    "",
+                ]
+            )
     return shown
 
 
@@ -32,7 +41,9 @@ def _with_bars(rows: list[tuple[Any, ...]]) -> list[list[Any]]:
 @options.full_name
 @options.reading
 @options.format()
-def shares(by: str | None, weight: str | None, model: str | None, format: str, **given: Any) -> None:
+def shares(
+    by: str | None, weight: str | None, model: str | None, format: str, **given: Any
+) -> None:
     """Estimate a list's make-up, with intervals."""
     from onoma.cli.names import Source
     from onoma.shares import FIELDS, Tally
@@ -45,16 +56,24 @@ def shares(by: str | None, weight: str | None, model: str | None, format: str, *
     source, tally, weightless = Source(**given), Tally(options.open_model(model)), 0
     spellings: dict[str, str] = {}  # "Leeds" and "LEEDS " are one group, shown as first met
     with open_table(source.file, source.options(by, weight)) as table:
-        group_at, weight_at = find_column(table, (), by, "--by"), find_column(table, (), weight, "--weight")
+        group_at, weight_at = (
+            find_column(table, (), by, "--by"),
+            find_column(table, (), weight, "--weight"),
+        )
         for chunk, names in source.surnames(table):
             groups = weights = None
             if group_at is not None:
                 cells = chunk.column(group_at)
-                merged = {cell: spellings.setdefault(label_key(cell), cell.strip()) for cell in dict.fromkeys(cells)}
+                merged = {
+                    cell: spellings.setdefault(label_key(cell), cell.strip())
+                    for cell in dict.fromkeys(cells)
+                }
                 groups = [merged[cell] for cell in cells]
             if weight_at is not None:
                 weights = numbers(table, chunk, weight_at, blank=0, markers=source.missing)
-                weightless += sum(1 for name, size in zip(names, weights, strict=True) if name and not size)
+                weightless += sum(
+                    1 for name, size in zip(names, weights, strict=True) if name and not size
+                )
             tally.add(names, groups, weights)
 
     header, rows = ["group", *FIELDS], tally.rows()

@@ -23,12 +23,17 @@ def count_habits(rows: pd.DataFrame, origins: list[Origin]) -> dict[str, Any]:
     order = rows["label"].map({origin.name: origin.name_order for origin in origins})
     east, west = rows[order == "family-first"], rows[order != "family-first"]
     people = west[west["country"] != ""]
-    given = bearers(people.assign(given=text.fold_all(text.normalize_all(people["given"].tolist()))), "given")
+    given = bearers(
+        people.assign(given=text.fold_all(text.normalize_all(people["given"].tolist()))), "given"
+    )
     leading = clearly(bearers(east), given, 1)
     characters = bearers(east[east["form"].str.len() == 1], "form")
     return {
         "given": clearly(given, bearers(rows)),
-        "leading": {**bearers(east)[leading].round().astype(int).to_dict(), **dict.fromkeys(characters.index[~characters.index.str.isascii()], 1)},
+        "leading": {
+            **bearers(east)[leading].round().astype(int).to_dict(),
+            **dict.fromkeys(characters.index[~characters.index.str.isascii()], 1),
+        },
         "paired": clearly(bearers(rows[order == "two-surnames"]) * 2, given, 2),
         "trailing": clearly(bearers(west), given.add(bearers(east), fill_value=0)),
     }

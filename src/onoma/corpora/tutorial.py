@@ -35,6 +35,8 @@ def _fetch(url: str, file: Path, sha256: str, files: int) -> bytes:
 def build_tutorial(url: str, hashes: Mapping[str, str], downloads: Path) -> pd.DataFrame:
     rows = []
     for label, sha256 in sorted(hashes.items()):
-        content = _fetch(f"{url.rstrip('/')}/{label}.txt", downloads / f"{label}.txt", sha256, len(hashes))
+        content = _fetch(
+            f"{url.rstrip('/')}/{label}.txt", downloads / f"{label}.txt", sha256, len(hashes)
+        )
         rows += [(name.strip(), label) for name in content.decode().split("\n") if name.strip()]
     return pd.DataFrame(rows, columns=["surname", "label"])

@@ -40,7 +40,7 @@ class Outcomes:
     def of(cls, classifier: Classifier, rows: pd.DataFrame, *, by_bearers: bool = False) -> Self:
         known = len(classifier.labels)
         labels = classifier.labels + sorted(set(rows["label"]) - set(classifier.labels))
-        truth = pd.Index(labels).get_indexer(rows["label"])
+        truth = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
         names, parts = rows["surname"].tolist(), []
         for start in range(0, max(len(names), 1), _BATCH):
             probabilities, status = classifier.answer(encode(names[start : start + _BATCH]))
@@ -59,8 +59,12 @@ class Outcomes:
             ))  # fmt: skip
         mix = np.pad(classifier.calibration.mix, (0, len(labels) - known))
         weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
-        predicted, confidence, chance, place, ahead, set_size, ok = map(np.concatenate, zip(*parts, strict=True))
-        return cls(labels, mix, truth, predicted, confidence, chance, place, ahead, set_size, ok, weights)
+        predicted, confidence, chance, place, ahead, set_size, ok = map(
+            np.concatenate, zip(*parts, strict=True)
+        )
+        return cls(
+            labels, mix, truth, predicted, confidence, chance, place, ahead, set_size, ok, weights
+        )
 
     @cached_property
     def right(self) -> Array:
@@ -79,7 +83,10 @@ class Outcomes:
 
     def by_label(self) -> pd.DataFrame:
         """Recall, precision and F1 of each label that the rows have."""
-        support, given = self._totals(self.truth, self.weights), self._totals(self.predicted, self.weights)
+        support, given = (
+            self._totals(self.truth, self.weights),
+            self._totals(self.predicted, self.weights),
+        )
         hits = self._totals(self.truth, self.weights * self.right)
         present = support > 0
         support, given, hits = support[present], given[present], hits[present]
@@ -101,7 +108,9 @@ class Outcomes:
         """[3, bins]: each confidence bin's weight, and its weighted sums of confidence and of right answers."""
         bins = (self.confidence * CALIBRATION_BINS).astype(int).clip(max=CALIBRATION_BINS - 1)
         terms = (1, self.confidence, self.right)
-        return np.array([np.bincount(bins, self.assumed_weights * term, CALIBRATION_BINS) for term in terms])
+        return np.array(
+            [np.bincount(bins, self.assumed_weights * term, CALIBRATION_BINS) for term in terms]
+        )
 
     def headline(self) -> dict[str, float]:
         by_label, (_, confidence, right) = self.by_label(), self.reliability()
@@ -131,7 +140,10 @@ class Outcomes:
 
     def resampled(self, seed: int) -> Self:
         """One bootstrap draw. Two models get the same draw from one seed, so their difference is paired."""
-        return replace(self, weights=self.weights * np.random.default_rng(seed).exponential(size=len(self.truth)))
+        return replace(
+            self,
+            weights=self.weights * np.random.default_rng(seed).exponential(size=len(self.truth)),
+        )
 
 
 def _rounded(figures: dict[str, Any]) -> dict[str, float]:
@@ -144,10 +156,16 @@ def bootstrap(outcomes: Outcomes, draws: int = 200) -> pd.DataFrame:
 
 
 def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
-    return {**spellings.headline(), **spellings.trust(), "people": people.headline() | people.trust()}
+    return {
+        **spellings.headline(),
+        **spellings.trust(),
+        "people": people.headline() | people.trust(),
+    }
 
 
-def held_out_figures(classifier: Classifier, spellings: pd.DataFrame, people: pd.DataFrame) -> dict[str, Any]:
+def held_out_figures(
+    classifier: Classifier, spellings: pd.DataFrame, people: pd.DataFrame
+) -> dict[str, Any]:
     """What a model folder says of itself."""
     outcomes = Outcomes.of(classifier, spellings), Outcomes.of(classifier, people, by_bearers=True)
     recalls = [each.by_label().set_index("label")["recall"].round(4).to_dict() for each in outcomes]

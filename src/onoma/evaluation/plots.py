@@ -3,6 +3,7 @@
 import io
 import warnings
 from collections.abc import Mapping
+from typing import Any
 
 import matplotlib as mpl
 import numpy as np
@@ -18,7 +19,7 @@ from onoma.evaluation.metrics import Outcomes
 
 BLUE, ORANGE, GREY = "#1f5f9e", "#d9730d", "#9aa3ad"
 MAX_MATRIX_LABELS = 80
-_STYLE = {
+_STYLE: Any = {
     "text.parse_math": False,  # a label's $ is a dollar sign
     "svg.hashsalt": "onoma",  # the same bytes on every run
     "axes.spines.top": False,
@@ -32,8 +33,12 @@ styled = mpl.rc_context(_STYLE)
 def picture(figure: Figure, format: str) -> bytes:
     buffer = io.BytesIO()
     with warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a label in a script that the font lacks
-        figure.savefig(buffer, format=format, dpi=110, metadata={"Date": None} if format == "svg" else {})
+        warnings.filterwarnings(
+            "ignore", "Glyph .* missing"
+        )  # a label in a script that the font lacks
+        figure.savefig(
+            buffer, format=format, dpi=110, metadata={"Date": None} if format == "svg" else {}
+        )
     return buffer.getvalue()
 
 
@@ -42,14 +47,19 @@ def ordered_confusion(outcomes: Outcomes, groups: Mapping[str, str]) -> tuple[li
     counts = outcomes.confusion()
     largest = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_MATRIX_LABELS]
     order = sorted(largest, key=lambda n: (groups.get(outcomes.labels[n], ""), outcomes.labels[n]))
-    return [outcomes.labels[n] for n in order], np.c_[counts[np.ix_(order, order)], counts[order].sum(axis=1)]
+    return [outcomes.labels[n] for n in order], np.c_[
+        counts[np.ix_(order, order)], counts[order].sum(axis=1)
+    ]
 
 
 def confusion_cells(outcomes: Outcomes, groups: Mapping[str, str]) -> pd.DataFrame:
     """The matrix as rows, for `dvc plots`. Cells under half a percent are left out."""
     labels, counts = ordered_confusion(outcomes, groups)
     shares = (counts[:, :-1] / np.maximum(counts[:, -1:], 1)).round(2)
-    cells = [(labels[row], labels[column], shares[row, column]) for row, column in np.argwhere(shares > 0).tolist()]
+    cells = [
+        (labels[row], labels[column], shares[row, column])
+        for row, column in np.argwhere(shares > 0).tolist()
+    ]
     return pd.DataFrame(cells, columns=["label", "predicted", "share"])
 
 
@@ -64,10 +74,22 @@ def confusion_figure(outcomes: Outcomes, groups: Mapping[str, str]) -> Figure:
     shown = [printable(label)[:24] for label in labels]
     axes.set_xticks(range(len(labels)), shown, rotation=90, fontsize=9)
     axes.set_yticks(range(len(labels)), shown, fontsize=9)
-    axes.set(xlabel="Predicted", ylabel="Label in the data", title="Where each label's test names go (% of the row)")
+    axes.set(
+        xlabel="Predicted",
+        ylabel="Label in the data",
+        title="Where each label's test names go (% of the row)",
+    )
     for row, column in np.argwhere(shares >= 0.05).tolist():
         colour = "white" if shares[row, column] > 0.4 else "black"
-        axes.text(column, row, f"{100 * shares[row, column]:.0f}", ha="center", va="center", fontsize=7, color=colour)
+        axes.text(
+            column,
+            row,
+            f"{100 * shares[row, column]:.0f}",
+            ha="center",
+            va="center",
+            fontsize=7,
+            color=colour,
+        )
     for place in range(1, len(labels)):
         if groups.get(labels[place]) != groups.get(labels[place - 1]):
             axes.axhline(place - 0.5, color=GREY, linewidth=0.4)
@@ -85,9 +107,13 @@ def _draw_curve(axes: Axes, history: pd.DataFrame, measure: str) -> None:
 
 
 @styled
-def curves_figure(history: pd.DataFrame, measures: tuple[str, ...] = ("loss", "accuracy")) -> Figure:
+def curves_figure(
+    history: pd.DataFrame, measures: tuple[str, ...] = ("loss", "accuracy")
+) -> Figure:
     figure = Figure((4.6 * len(measures), 3.4), layout="constrained")
-    for axes, measure in zip(figure.subplots(1, len(measures), squeeze=False)[0], measures, strict=True):
+    for axes, measure in zip(
+        figure.subplots(1, len(measures), squeeze=False)[0], measures, strict=True
+    ):
         _draw_curve(axes, history, measure)
     return figure
 
@@ -108,7 +134,13 @@ def reliability_figure(sets: Mapping[str, Outcomes]) -> Figure:
     for (name, outcomes), colour in zip(sets.items(), (BLUE, ORANGE), strict=True):
         weight, confidence, right = outcomes.reliability()
         filled = weight > 0.002
-        axes.plot(confidence[filled] / weight[filled], right[filled] / weight[filled], ".-", color=colour, label=name)
+        axes.plot(
+            confidence[filled] / weight[filled],
+            right[filled] / weight[filled],
+            ".-",
+            color=colour,
+            label=name,
+        )
     axes.legend(frameon=False)
     return figure
 
@@ -120,7 +152,9 @@ def selection_figure(sets: Mapping[str, Outcomes]) -> Figure:
     for (name, outcomes), colour in zip(sets.items(), (BLUE, ORANGE), strict=True):
         order = np.argsort(-outcomes.confidence, kind="stable")
         weights = outcomes.weights[order] / outcomes.weights.sum()
-        right = np.interp(shares, np.r_[0, weights.cumsum()], np.r_[0, (weights * outcomes.right[order]).cumsum()])
+        right = np.interp(
+            shares, np.r_[0, weights.cumsum()], np.r_[0, (weights * outcomes.right[order]).cumsum()]
+        )
         axes.plot(shares, right / shares, color=colour, label=name)
     axes.legend(frameon=False, loc="lower left")
     return figure

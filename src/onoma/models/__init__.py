@@ -51,6 +51,8 @@ def family_names() -> list[str]:
 def family_class(name: str) -> Any:
     """Import a family only now: most of them bring torch with them."""
     if name not in family_names():
-        raise OnomaError(f"no model family is called {name!r}. Allowed: {', '.join(family_names())}")
+        raise OnomaError(
+            f"no model family is called {name!r}. Allowed: {', '.join(family_names())}"
+        )
     with needs_extra("train", f"a {name} model"):
         return importlib.import_module(f"{__name__}.{name}").Family

@@ -21,7 +21,7 @@ class KeyIndex(NamedTuple):
 
     def find(self, keys: Array) -> Array:
         """Each key's row. An unknown key gives a number far outside any table."""
-        places = keys ^ self.pilots.take(keys % len(self.pilots))
+        places: Array = keys ^ self.pilots.take(keys % len(self.pilots))
         places %= len(self.slots)
         rows: Array = self.slots.take(places)
         rows ^= keys * _SHIFT

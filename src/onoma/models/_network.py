@@ -71,7 +71,9 @@ class Network(torch.nn.Module, Model):
         return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}
 
     @classmethod
-    def restore(cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer) -> Self:
+    def restore(
+        cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer
+    ) -> Self:
         network = cls(config, vectorizer)
         network.load_state_dict({name: torch.tensor(array) for name, array in arrays.items()})
         return network.eval()

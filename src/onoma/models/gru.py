@@ -15,12 +15,11 @@ class Family(Network):
 
     def build(self, settings: Settings) -> None:
         self.embedding = nn.Embedding(self.n_tokens, settings.embedding)
-        self.input_dropout = nn.Dropout(settings.dropout * float(__import__("os").environ.get("ID",0.5)))
         self.gru = nn.GRU(settings.embedding, settings.hidden, settings.layers, bidirectional=True)
         self.dropout = nn.Dropout(settings.dropout)
         self.output = nn.Linear(2 * settings.hidden, self.n_labels)
 
     def forward(self, indices: torch.Tensor) -> torch.Tensor:
-        _, last = self.gru(self.input_dropout(self.embedding(indices)))  # [2 × layers, names, hidden]
+        _, last = self.gru(self.embedding(indices))  # [2 × layers, names, hidden]
         logits: torch.Tensor = self.output(self.dropout(torch.cat([last[-2], last[-1]], dim=1)))
         return logits

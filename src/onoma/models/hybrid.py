@@ -19,7 +19,9 @@ def member_parts(members: Sequence[Model], batch: Batch) -> list[Array]:
 
 
 class Family(Model):
-    def __init__(self, members: Sequence[Model], weights: list[float], vectorizer: Vectorizer) -> None:
+    def __init__(
+        self, members: Sequence[Model], weights: list[float], vectorizer: Vectorizer
+    ) -> None:
         self.members, self.vectorizer = members, vectorizer
         self.config = {"members": [[m.family, m.config] for m in members], "weights": weights}
 
@@ -28,10 +30,14 @@ class Family(Model):
         return np.tensordot(weights, member_parts(self.members, batch), 1)
 
     def arrays(self) -> dict[str, Array]:
-        return {f"{m.family}/{name}": array for m in self.members for name, array in m.arrays().items()}
+        return {
+            f"{m.family}/{name}": array for m in self.members for name, array in m.arrays().items()
+        }
 
     @classmethod
-    def restore(cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer) -> Self:
+    def restore(
+        cls, config: dict[str, Any], arrays: Mapping[str, Array], vectorizer: Vectorizer
+    ) -> Self:
         members = []
         for family, own_config in config["members"]:
             own = {k.partition("/")[2]: v for k, v in arrays.items() if k.startswith(f"{family}/")}

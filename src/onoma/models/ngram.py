@@ -21,13 +21,14 @@ from onoma.vectorizer import Vectorizer
 ORDER = 4
 AFFIX_LENGTHS = (4, 5)
 LONGEST_SCRIPT_LENGTH = 5
-# The largest entry for which the rows of the longest name still add up within int16.
-MAX_ENTRY = 105
+# The largest entry for which the longest name's 413 rows still add up within int16.
+MAX_ENTRY = 79
 
 
 def _constants(purpose: str, count: int) -> Array:
     """Random odd numbers that no release of any library can change."""
-    return np.frombuffer(hashlib.shake_128(purpose.encode()).digest(8 * count), "<i8") | 1
+    numbers: Array = np.frombuffer(hashlib.shake_128(purpose.encode()).digest(8 * count), "<i8") | 1
+    return numbers
 
 
 _MARKED_GRAM = _constants("marked n-gram", 3)
@@ -99,7 +100,11 @@ class Family(Model):
         self.config = config
         self._arrays = dict(arrays)
         self.table = arrays["table"]
-        self.step = np.array(config["step"], np.float32)  # the log-odds of one unit of the table
+        # The log-odds of one unit of the table, for a new name and for one in the lexicon. They
+        # differ because the other rows were fitted to the known names, and are too sure of them.
+        self.steps = [
+            np.array(config["step"] * k, np.float32) for k in (1, config["mixing"]["known"])
+        ]
         self._gram_rows = longest_gram_rows(arrays["grams"], arrays["orders"])
         self._index = KeyIndex(arrays["pilots"], arrays["slots"])
 
@@ -126,16 +131,24 @@ class Family(Model):
         return total
 
     def _total(self, batch: Batch, features: slice) -> Array:
-        if len(batch.folded) == 1 and len(batch.folded[0].rows) == len(batch.status) == 1:
-            total = self._sum(self.folded_rows(batch.folded[0].codes)[features]).astype(np.float32)
+        if len(batch.status) == 1 and batch.folded:
+            found = self.folded_rows(batch.folded[0].codes)
+            total, step = (
+                self._sum(found[features]),
+                self.steps[0 < found.item(-1) < len(self.table)],
+            )
         else:
-            total = np.zeros((len(batch.status), self.table.shape[1]), np.float32)
+            total = np.zeros((len(batch.status), self.table.shape[1]), np.int16)
+            entries = np.zeros((len(total), 1), np.int64)
             for rows, letters in batch.folded:
-                total[rows] = self._sum(self.folded_rows(letters)[features])
+                found = self.folded_rows(letters)
+                total[rows], entries[rows, 0] = self._sum(found[features]), found[-1]
+            step = np.where((entries > 0) & (entries < len(self.table)), *self.steps[::-1])
         for rows, points in batch.marked:
             total[rows] += self._sum(self.marked_rows(points, batch.scripts[rows])[features])
-        total *= self.step
-        return total
+        scores = total.astype(np.float32)
+        scores *= step
+        return scores
 
     def scores(self, batch: Batch) -> Array:
         return self._total(batch, slice(None))

@@ -17,7 +17,9 @@ class Family(Network):
     def build(self, settings: Settings) -> None:
         self.to_hidden = nn.Linear(self.n_tokens + settings.hidden, settings.hidden)
         self.to_output = nn.Linear(self.n_tokens + settings.hidden, self.n_labels)
-        self.activation = {"none": nn.Identity, "tanh": nn.Tanh, "relu": nn.ReLU}[settings.activation]()
+        self.activation = {"none": nn.Identity, "tanh": nn.Tanh, "relu": nn.ReLU}[
+            settings.activation
+        ]()
         self.dropout = nn.Dropout(settings.dropout)
 
     def forward(self, indices: torch.Tensor) -> torch.Tensor:

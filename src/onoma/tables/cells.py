@@ -14,7 +14,9 @@ def blank_markers(names: list[str], markers: Collection[str]) -> tuple[list[str]
     markers = frozenset(markers) - {""}
     if markers.isdisjoint(names):
         return names, 0
-    return ["" if name in markers else name for name in names], sum(name in markers for name in names)
+    return ["" if name in markers else name for name in names], sum(
+        name in markers for name in names
+    )
 
 
 def _number(cell: str, decimal_comma: bool) -> float:
@@ -25,7 +27,9 @@ def _number(cell: str, decimal_comma: bool) -> float:
         if mark not in ",." or cell.count(mark) > 1:
             return float(cell.replace(mark, ""))
         if mark == "," or decimal_comma:
-            raise ValueError("could be a decimal or thousands. Write it without a thousands separator")
+            raise ValueError(
+                "could be a decimal or thousands. Write it without a thousands separator"
+            )
     try:
         number = float(cell.replace(",", "."))
     except ValueError:
@@ -35,14 +39,20 @@ def _number(cell: str, decimal_comma: bool) -> float:
     return number
 
 
-def numbers(table: Table, chunk: Chunk, column: int, blank: float, markers: Collection[str] = ()) -> list[float]:
+def numbers(
+    table: Table, chunk: Chunk, column: int, blank: float, markers: Collection[str] = ()
+) -> list[float]:
     """A column of counts or weights, which are 0 or more."""
     cells = chunk.column(column)
     values = {"": blank}
     for cell in dict.fromkeys(cells):
         try:
             # Semicolons go with decimal commas, and there 1.234 may be over a thousand.
-            values[cell] = _number(cell, table.dialect.delimiter == ";") if cell.strip() and cell not in markers else blank
+            values[cell] = (
+                _number(cell, table.dialect.delimiter == ";")
+                if cell.strip() and cell not in markers
+                else blank
+            )
         except ValueError as error:
             cause = f"{table.header[column].strip()} {cell[:40]!r} {error}"
             raise table.error(chunk.lines[cells.index(cell)], cause) from None

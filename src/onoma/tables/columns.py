@@ -44,12 +44,18 @@ Kind = Sequence[frozenset[str]]
 
 
 def _marks_header(cell: str, options: ReadOptions, alone: bool) -> bool:
-    if any(label_key(cell) == label_key(column) and not column.isdigit() for column in options.columns):
+    if any(
+        label_key(cell) == label_key(column) and not column.isdigit() for column in options.columns
+    ):
         return True
     key = _header_key(cell)
-    if cell.rstrip().endswith(":") or key == "lang" or (alone and key == "last"):  # Lang and Last are surnames
+    if (
+        cell.rstrip().endswith(":") or key == "lang" or (alone and key == "last")
+    ):  # Lang and Last are surnames
         return False
-    return key in (SURNAME[0] | SURNAME[1] if alone else _KNOWN) or (not alone and key.endswith(_FULL_NAME_ENDINGS))
+    return key in (SURNAME[0] | SURNAME[1] if alone else _KNOWN) or (
+        not alone and key.endswith(_FULL_NAME_ENDINGS)
+    )
 
 
 class Layout(NamedTuple):
@@ -64,16 +70,21 @@ def find_layout(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
     widths = sorted(len(cells) for cells in filled if cells) or [0]
     usual = widths[len(widths) // 2]
     for place, cells in enumerate(filled[:_MAX_TITLE_ROWS]):
-        if len(cells) > 1 and any(_marks_header(cell, options, False) for cell in cells):
-            if 2 * len(cells) >= usual and all(len(above) <= max(len(cells) - 1, 2) for above in filled[:place]):
-                return Layout(place, len(cells), True)
+        wide = len(cells) > 1 and 2 * len(cells) >= usual
+        under_titles = all(len(above) <= max(len(cells) - 1, 2) for above in filled[:place])
+        if wide and under_titles and any(_marks_header(cell, options, False) for cell in cells):
+            return Layout(place, len(cells), True)
     first = next((place for place, cells in enumerate(filled) if cells), 0)
     for place, cells in enumerate(filled[:_MAX_TITLE_ROWS]):
         if len(cells) == 1 and _marks_header(cells[0], options, True):
-            titles = all(re.search(r"[\d:#]|\w \w", " ".join(above)) for above in filled[:place] if above)
+            titles = all(
+                re.search(r"[\d:#]|\w \w", " ".join(above)) for above in filled[:place] if above
+            )
             if (titles or not filled[place - 1]) and (usual == 1 or len(rows[place]) > 1):
                 return Layout(place, 1, True)
-    start = next((place for place, cells in enumerate(filled) if len(cells) > min(usual - 1, 1)), first)
+    start = next(
+        (place for place, cells in enumerate(filled) if len(cells) > min(usual - 1, 1)), first
+    )
     return Layout(start, usual, False)
 
 
@@ -90,7 +101,9 @@ def header_of(first: Sequence[Any], layout: Layout, options: ReadOptions) -> dic
 
 
 def _listing(table: Table) -> str:
-    shown = ", ".join(f"{place + 1}: {header[:40]!r}" for place, header in enumerate(table.header[:40]))
+    shown = ", ".join(
+        f"{place + 1}: {header[:40]!r}" for place, header in enumerate(table.header[:40])
+    )
     hint = " If that row is data, add --no-header." if table.guessed_header else ""
     return f"Its columns are {shown}.{hint}"
 
@@ -105,21 +118,29 @@ def find_column(table: Table, kind: Kind, wanted: str | None, option: str) -> in
         if wanted.isdecimal() and 1 <= int(wanted) <= len(table.header):
             tiers.append([int(wanted) - 1])
         if not any(tiers):
-            raise OnomaError(f"{table.name} has no column {wanted!r} for {option}. {_listing(table)}")
+            raise OnomaError(
+                f"{table.name} has no column {wanted!r} for {option}. {_listing(table)}"
+            )
     else:
         keys = [_header_key(header) for header in table.header]
         tiers = [[place for place, key in enumerate(keys) if key in tier] for tier in kind]
         if kind is SURNAME:
-            tiers.insert(1, [place for place, key in enumerate(keys) if key.endswith(_FULL_NAME_ENDINGS)])
+            tiers.insert(
+                1, [place for place, key in enumerate(keys) if key.endswith(_FULL_NAME_ENDINGS)]
+            )
     found = next(filter(None, tiers), [])
     if len(found) > 1:
         numbers = " and ".join(str(place + 1) for place in found)
-        raise OnomaError(f"{table.name}: columns {numbers} could each be meant. Give {option} a number. {_listing(table)}")
+        raise OnomaError(
+            f"{table.name}: columns {numbers} could each be meant. Give {option} a number. {_listing(table)}"
+        )
     return found[0] if found else None
 
 
 def require_column(table: Table, kind: Kind, wanted: str | None, option: str) -> int:
     found = find_column(table, kind, wanted, option)
     if found is None and (kind is not SURNAME or len(table.header) > 1):
-        raise OnomaError(f"{table.name}: cannot tell which column to use. Name it with {option}. {_listing(table)}")
+        raise OnomaError(
+            f"{table.name}: cannot tell which column to use. Name it with {option}. {_listing(table)}"
+        )
     return found or 0

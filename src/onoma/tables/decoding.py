@@ -16,10 +16,14 @@ def _telling_bytes(stream: IO[bytes]) -> bytes:
     """The bytes that show a file's encoding: those beyond ASCII, wherever they first appear."""
     found = b""
     while len(found) < _EVIDENCE and (block := stream.read(_BLOCK) + stream.readline(_BLOCK)):
-        if not found and (b"\0" in block[:_EVIDENCE] or block.startswith((b"\xff\xfe", b"\xfe\xff"))):
+        if not found and (
+            b"\0" in block[:_EVIDENCE] or block.startswith((b"\xff\xfe", b"\xfe\xff"))
+        ):
             return block[:_EVIDENCE]
         if not block.isascii():
-            found += b"".join(line for line in block.splitlines(keepends=True) if not line.isascii())
+            found += b"".join(
+                line for line in block.splitlines(keepends=True) if not line.isascii()
+            )
     return found
 
 
@@ -31,7 +35,9 @@ def detect_encoding(stream: IO[bytes], name: str) -> str:
     import chardet
 
     era = chardet.EncodingEra.MODERN_WEB  # Unicode and the Windows code pages
-    encoding = chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)["encoding"]
+    encoding = chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)[
+        "encoding"
+    ]
     if encoding is None:
         raise OnomaError(f"{name} is not a text file, a workbook or a Parquet file")
     return encoding
@@ -42,7 +48,9 @@ def checked_encoding(encoding: str) -> str:
         "".encode(encoding)
         return codecs.lookup(encoding).name
     except LookupError:
-        raise OnomaError(f"there is no encoding called {encoding!r}. Try utf-8, cp1252 or gbk") from None
+        raise OnomaError(
+            f"there is no encoding called {encoding!r}. Try utf-8, cp1252 or gbk"
+        ) from None
 
 
 def line_blocks(stream: IO[bytes], encoding: str, name: str) -> Iterator[list[str]]:
@@ -51,17 +59,23 @@ def line_blocks(stream: IO[bytes], encoding: str, name: str) -> Iterator[list[st
     reader, lines_read = io.TextIOWrapper(stream, encoding, newline=""), 0
     try:
         while block := reader.read(_BLOCK) + reader.readline(MAX_LINE):
-            lines = io.StringIO(block if lines_read else block.removeprefix("\ufeff"), newline="").readlines()
+            lines = io.StringIO(
+                block if lines_read else block.removeprefix("\ufeff"), newline=""
+            ).readlines()
             lines_read += len(lines)
             if lines and len(lines[-1]) >= MAX_LINE:
-                raise OnomaError(f"{name}, line {lines_read}: longer than the limit of {MAX_LINE:,} characters")
+                raise OnomaError(
+                    f"{name}, line {lines_read}: longer than the limit of {MAX_LINE:,} characters"
+                )
             yield lines
     except UnicodeError:
         stream.seek(0)
         reader.detach()
         reader = io.TextIOWrapper(stream, encoding, errors="replace")
         line = next((n for n, text in enumerate(reader, 1) if "\ufffd" in text), 1)
-        raise OnomaError(f"{name}, line {line}: not valid {encoding}. Give its encoding with --encoding or data.encoding") from None
+        raise OnomaError(
+            f"{name}, line {line}: not valid {encoding}. Give its encoding with --encoding or data.encoding"
+        ) from None
     finally:
         if not stream.closed:
             reader.detach()  # the stream is its opener's to close

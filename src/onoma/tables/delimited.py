@@ -47,20 +47,33 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layo
             return False, 0, 0
         # A comma that a space always follows is punctuation, as in "Smith, John".
         prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
-        return layout.marked, 0 if prose else round(widths.count(widths[0]) / len(widths), 1), widths[0] * (delimiter != ",")
+        return (
+            layout.marked,
+            0 if prose else round(widths.count(widths[0]) / len(widths), 1),
+            widths[0] * (delimiter != ","),
+        )
 
     delimiter = options.delimiter or max(DELIMITERS, key=merit)
     marked, agreement, _ = merit(delimiter)
     as_list = find_layout(_sample_rows(lines, _NONE), options)
-    if not options.delimiter and not marked and (agreement < 0.7 or (as_list.marked and delimiter == "," and as_list.start == 0)):
+    if (
+        not options.delimiter
+        and not marked
+        and (agreement < 0.7 or (as_list.marked and delimiter == "," and as_list.start == 0))
+    ):
         return _NONE, as_list
     return delimiter, find_layout(_sample_rows(lines, delimiter), options)
 
 
-def _tidied(rows: list[list[str]], raw: list[str], first_line: int, width: int, delimiter: str) -> Chunk:
+def _tidied(
+    rows: list[list[str]], raw: list[str], first_line: int, width: int, delimiter: str
+) -> Chunk:
     """The slow road: cells with line breaks, blank lines, and rows that are too short or too long."""
-    ends = list(accumulate(map(_lines_in, rows))) if len(raw) > len(rows) else range(1, len(rows) + 1)
-    kept, texts, lines, overflowing, taken = [], [], [], [], 0
+    ends = (
+        list(accumulate(map(_lines_in, rows))) if len(raw) > len(rows) else range(1, len(rows) + 1)
+    )
+    kept: list[list[str]] = []
+    texts, lines, overflowing, taken = [], [], [], 0
     for row, start, end in zip(rows, [0, *ends], ends, strict=False):
         if width > 1 and len(row) <= 1 and not "".join(row).strip():
             continue  # a blank line is no row: its text goes out with the next one
@@ -79,9 +92,22 @@ def _tidied(rows: list[list[str]], raw: list[str], first_line: int, width: int, 
     return chunk
 
 
-def _chunks(lines: Iterable[str], first_line: int, width: int, size: int, name: str, delimiter: str, quoted: bool) -> Iterator[Chunk]:
+def _chunks(
+    lines: Iterable[str],
+    first_line: int,
+    width: int,
+    size: int,
+    name: str,
+    delimiter: str,
+    quoted: bool,
+) -> Iterator[Chunk]:
     parsed, unparsed = tee(lines)
-    reader = csv.reader(parsed, delimiter=delimiter, strict=True, quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE)
+    reader = csv.reader(
+        parsed,
+        delimiter=delimiter,
+        strict=True,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+    )
     done = 0
     while True:
         rows: list[list[str]] = []
@@ -89,19 +115,28 @@ def _chunks(lines: Iterable[str], first_line: int, width: int, size: int, name: 
             rows.extend(islice(reader, size))
         except csv.Error as error:
             line = first_line + done + sum(map(_lines_in, rows))
-            raise OnomaError(f"{name}, line {line}: a quotation mark is not closed where its cell ends ({error})") from None
+            raise OnomaError(
+                f"{name}, line {line}: a quotation mark is not closed where its cell ends ({error})"
+            ) from None
         if not rows:
             return
         raw = list(islice(unparsed, reader.line_num - done))
         if len(raw) == len(rows) and set(map(len, rows)) == {width}:
             start = first_line + done
-            yield Chunk(rows, range(start, start + len(rows)), [line.rstrip("\r\n") for line in raw], all_text=True)
+            yield Chunk(
+                rows,
+                range(start, start + len(rows)),
+                [line.rstrip("\r\n") for line in raw],
+                all_text=True,
+            )
         else:
             yield _tidied(rows, raw, first_line + done, width, delimiter)
         done = reader.line_num
 
 
-def read_delimited(blocks: Iterator[list[str]], name: str, dialect: Dialect, options: ReadOptions) -> Table:
+def read_delimited(
+    blocks: Iterator[list[str]], name: str, dialect: Dialect, options: ReadOptions
+) -> Table:
     csv.field_size_limit(MAX_LINE)
     lines = chain.from_iterable(blocks)
     sample, above = list(islice(lines, SAMPLE_ROWS)), []
@@ -122,15 +157,29 @@ def read_delimited(blocks: Iterator[list[str]], name: str, dialect: Dialect, opt
     if not fields["has_header"] and not is_list:  # the first row may be one of the short ones
         fields = header_of(max(rows, key=len), layout, options)
 
-    quoted = not is_list or all(line.rstrip().endswith('"') for line in sample if line.startswith('"'))
+    quoted = not is_list or all(
+        line.rstrip().endswith('"') for line in sample if line.startswith('"')
+    )
     size = min(max(_CHUNK_CHARACTERS * len(sample) // (sum(map(len, sample)) + 1), 1), CHUNK_ROWS)
-    chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, len(fields["header"]), size, name, delimiter, quoted)
+    chunks = _chunks(
+        chain(sample[body:], lines),
+        len(above) + body + 1,
+        len(fields["header"]),
+        size,
+        name,
+        delimiter,
+        quoted,
+    )
     line_end = _LINE_END.search(sample[max(body - 1, 0)] if sample else "")
     return Table(
         name,
         "list" if delimiter == _NONE else "csv",
         chunks=chunks,
-        dialect=replace(dialect, delimiter="," if delimiter == _NONE else delimiter, line_end=line_end[0] if line_end else "\n"),
+        dialect=replace(
+            dialect,
+            delimiter="," if delimiter == _NONE else delimiter,
+            line_end=line_end[0] if line_end else "\n",
+        ),
         above=above + sample[:titles],
         raw_header="".join(sample[titles:body]).rstrip("\r\n"),
         **fields,

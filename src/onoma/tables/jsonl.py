@@ -23,7 +23,9 @@ def _records(blocks: Iterator[list[str]], name: str) -> Iterator[Records]:
                 try:
                     record = _decode(line)
                 except (ValueError, RecursionError) as error:
-                    raise OnomaError(f"{name}, line {number}: not valid JSON ({getattr(error, 'msg', error)})") from None
+                    raise OnomaError(
+                        f"{name}, line {number}: not valid JSON ({getattr(error, 'msg', error)})"
+                    ) from None
                 if not isinstance(record, dict):
                     raise OnomaError(f"{name}, line {number}: JSON Lines needs one object a line")
                 records.append((number, line.rstrip(), record))
@@ -37,7 +39,11 @@ def read_jsonl(blocks: Callable[[], Iterator[list[str]]], name: str, dialect: Di
         for _, _, record in records:
             keys.update(record)
     chunks = (
-        Chunk([list(map(record.get, keys)) for _, _, record in records], [r[0] for r in records], [r[1] for r in records])
+        Chunk(
+            [list(map(record.get, keys)) for _, _, record in records],
+            [r[0] for r in records],
+            [r[1] for r in records],
+        )
         for records in _records(blocks(), name)
     )
     return Table(name, "jsonl", list(keys), chunks, dialect=dialect)

@@ -26,13 +26,19 @@ def _sides(table: Table, chunk: Chunk, column: int) -> list[str]:
     sides = {cell: _SIDES.get(label_key(cell), "") for cell in set(cells)}
     for place, cell in enumerate(cells):
         if not sides[cell] and any(names[place]):
-            raise table.error(chunk.lines[place], f"the split is {cell[:40]!r}, not train, val or test")
+            raise table.error(
+                chunk.lines[place], f"the split is {cell[:40]!r}, not train, val or test"
+            )
     return [sides[cell] for cell in cells]
 
 
-def _places(table: Table, name_column: str, label_column: str, keep: Collection[str]) -> dict[str, Any]:
+def _places(
+    table: Table, name_column: str, label_column: str, keep: Collection[str]
+) -> dict[str, Any]:
     if len(table.header) < 2:
-        raise OnomaError(f"{table.name} is empty or has one column. It needs a column of names and one of labels")
+        raise OnomaError(
+            f"{table.name} is empty or has one column. It needs a column of names and one of labels"
+        )
     places = {
         "surname": columns.find_column(table, columns.SURNAME, name_column, _NAME_OPTION),
         "label": columns.find_column(table, columns.LABEL, label_column, _LABEL_OPTION),
@@ -46,7 +52,11 @@ def _places(table: Table, name_column: str, label_column: str, keep: Collection[
     if len(rest) == len(missing):
         places |= dict(zip(missing, rest, strict=True))
     elif missing:
-        kind, option = (columns.LABEL, _LABEL_OPTION) if missing == ["label"] else (columns.SURNAME, _NAME_OPTION)
+        kind, option = (
+            (columns.LABEL, _LABEL_OPTION)
+            if missing == ["label"]
+            else (columns.SURNAME, _NAME_OPTION)
+        )
         columns.require_column(table, kind, None, option)
     if all(name in table.header for name in keep):
         places |= {name: table.header.index(name) for name in keep}
@@ -58,16 +68,22 @@ def _is_data(row: list[str], chunk: Chunk) -> bool:
     return any(cell.strip() and cell in chunk.column(place) for place, cell in enumerate(row))
 
 
-def _frame(table: Table, chunks: list[Chunk], places: dict[str, int], na_values: Collection[str]) -> pd.DataFrame:
+def _frame(
+    table: Table, chunks: list[Chunk], places: dict[str, int], na_values: Collection[str]
+) -> pd.DataFrame:
     cells: dict[str, list[Any]] = {kind: [] for kind in places}
     suspects = []
     for chunk in chunks:
-        suspects += [(len(cells["label"]) + place, chunk.lines[place]) for place in chunk.overflowing]
+        suspects += [
+            (len(cells["label"]) + place, chunk.lines[place]) for place in chunk.overflowing
+        ]
         for kind, place in places.items():
             if kind == "count":
                 cells[kind] += numbers(table, chunk, place, blank=1)
             else:
-                cells[kind] += _sides(table, chunk, place) if kind == "split" else chunk.column(place)
+                cells[kind] += (
+                    _sides(table, chunk, place) if kind == "split" else chunk.column(place)
+                )
     cells["surname"] = [name[:2000] for name in blank_markers(cells["surname"], na_values)[0]]
     if table.format != "folder":
         cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})[0]
@@ -76,12 +92,20 @@ def _frame(table: Table, chunks: list[Chunk], places: dict[str, int], na_values:
     regular = set(rows["label"].drop(index=[place for place, _ in suspects]).unique())
     for place, line in suspects:
         if regular and rows["label"][place] not in regular:
-            raise table.error(line, "more cells than the header has columns. Put quotes round a name that holds the delimiter")
+            raise table.error(
+                line,
+                "more cells than the header has columns. Put quotes round a name that holds the delimiter",
+            )
     return rows
 
 
 def read_labelled(
-    path: str, options: ReadOptions, name_column: str, label_column: str, na_values: Collection[str], keep: Collection[str] = ()
+    path: str,
+    options: ReadOptions,
+    name_column: str,
+    label_column: str,
+    na_values: Collection[str],
+    keep: Collection[str] = (),
 ) -> pd.DataFrame:
     """`surname`, `label` and `count`, with `split` and all of `keep` where the file has them."""
     options = replace(options, columns=[name for name in (name_column, label_column) if name])
@@ -89,7 +113,15 @@ def read_labelled(
         chunks = list(table.chunks)
     if table.guessed_header and any(_is_data(table.header, chunk) for chunk in chunks):
         first = Chunk([list(table.header)], [len(table.above) + 1])
-        table, chunks = replace(table, **columns.header_of(table.header, columns.Layout(0, 0, False), ReadOptions(header=False))), [first, *chunks]
+        table, chunks = (
+            replace(
+                table,
+                **columns.header_of(
+                    table.header, columns.Layout(0, 0, False), ReadOptions(header=False)
+                ),
+            ),
+            [first, *chunks],
+        )
     if not any(chunk.lines for chunk in chunks):
         raise OnomaError(f"{table.name} is empty: it has no rows of names")
     rows = _frame(table, chunks, _places(table, name_column, label_column, keep), na_values)

@@ -21,7 +21,9 @@ class ArrowChunk(Chunk):
 
     @cached_property
     def rows(self) -> list[list[Any]]:
-        return list(map(list, zip(*(column.to_pylist() for column in self.batch.columns), strict=True)))
+        return list(
+            map(list, zip(*(column.to_pylist() for column in self.batch.columns), strict=True))
+        )
 
     def column(self, index: int) -> list[str]:
         return [c if type(c) is str else cell_text(c) for c in self.batch.column(index).to_pylist()]
@@ -49,11 +51,18 @@ def read_parquet(stream: IO[bytes], name: str) -> Table:
 
 def _arrow(column: Column) -> Any:
     if isinstance(column, Choice):
-        return pa.array(column.values, pa.string()).take(pa.array(column.codes, mask=column.codes < 0))
+        return pa.array(column.values, pa.string()).take(
+            pa.array(column.codes, mask=column.codes < 0)
+        )
     return pa.array(column, mask=np.isnan(column))
 
 
-def write_parquet(path: Path, table: Table, blank: Mapping[str, Column], pieces: Iterator[tuple[Chunk, Mapping[str, Column]]]) -> None:
+def write_parquet(
+    path: Path,
+    table: Table,
+    blank: Mapping[str, Column],
+    pieces: Iterator[tuple[Chunk, Mapping[str, Column]]],
+) -> None:
     names = table.unique_header()
     schema = table.schema or pa.schema([(name, pa.string()) for name in names])
     for name, column in blank.items():
@@ -61,6 +70,13 @@ def write_parquet(path: Path, table: Table, blank: Mapping[str, Column], pieces:
     with pq.ParquetWriter(path, schema) as writer:
         for chunk, added in pieces:
             if chunk.overflowing:
-                raise table.error(chunk.lines[chunk.overflowing[0]], "more cells than the header, which Parquet cannot hold")
-            own = chunk.batch.columns if isinstance(chunk, ArrowChunk) else map(chunk.column, range(len(names)))
+                raise table.error(
+                    chunk.lines[chunk.overflowing[0]],
+                    "more cells than the header, which Parquet cannot hold",
+                )
+            own = (
+                chunk.batch.columns
+                if isinstance(chunk, ArrowChunk)
+                else map(chunk.column, range(len(names)))
+            )
             writer.write_batch(pa.record_batch([*own, *map(_arrow, added.values())], schema=schema))

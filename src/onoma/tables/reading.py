@@ -6,7 +6,7 @@ import sys
 import tempfile
 import zlib
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import IO, cast
@@ -27,15 +27,19 @@ def _begins(stream: IO[bytes], magic: bytes) -> bool:
     return start == magic
 
 
-def _open_bytes(path: str, stack: ExitStack) -> IO[bytes]:
-    stream = sys.stdin.buffer if path == STANDARD_INPUT else stack.enter_context(Path(path).open("rb"))
-    if path != STANDARD_INPUT and stream.seekable():
-        return stream
-    # Finding the encoding takes a pass of its own, so a pipe goes to a nameless private file first.
-    spool = stack.enter_context(tempfile.TemporaryFile())
-    shutil.copyfileobj(stream, spool)
-    spool.seek(0)
-    return spool
+@contextmanager
+def _open_bytes(path: str) -> Iterator[IO[bytes]]:
+    with (
+        nullcontext(sys.stdin.buffer) if path == STANDARD_INPUT else Path(path).open("rb") as stream
+    ):
+        if path != STANDARD_INPUT and stream.seekable():
+            yield stream
+            return
+        # Finding the encoding takes a pass of its own, so a pipe goes to a nameless file first.
+        with tempfile.TemporaryFile() as spool:
+            shutil.copyfileobj(stream, spool)
+            spool.seek(0)
+            yield spool
 
 
 def _read_stream(stream: IO[bytes], name: str, options: ReadOptions, gzipped: bool) -> Table:
@@ -48,19 +52,25 @@ def _read_stream(stream: IO[bytes], name: str, options: ReadOptions, gzipped: bo
 
         return read_parquet(stream, name)
     if _begins(stream, b"\xd0\xcf\x11\xe0"):
-        raise OnomaError(f"{name} is an old .xls workbook, or has a password. Save it as .xlsx or CSV")
+        raise OnomaError(
+            f"{name} is an old .xls workbook, or has a password. Save it as .xlsx or CSV"
+        )
     encoding = checked_encoding(options.encoding or detect_encoding(stream, name))
     if encoding == "utf-8" and _begins(stream, b"\xef\xbb\xbf"):
         encoding = "utf-8-sig"
     dialect = Dialect(encoding, gzipped=gzipped)
     start = stream.read(400).decode(encoding, "ignore").lstrip()
-    if name.lower().removesuffix(".gz").endswith(JSONL_SUFFIXES) or (start.startswith('{"') and not options.plain_list):
+    if name.lower().removesuffix(".gz").endswith(JSONL_SUFFIXES) or (
+        start.startswith('{"') and not options.plain_list
+    ):
         return read_jsonl(lambda: line_blocks(stream, encoding, name), name, dialect)
     return read_delimited(line_blocks(stream, encoding, name), name, dialect, options)
 
 
 def _read_folder(folder: Path, options: ReadOptions) -> Table:
-    files = sorted(f for f in folder.iterdir() if f.suffix.lower() == ".txt" and not f.name.startswith("."))
+    files = sorted(
+        f for f in folder.iterdir() if f.suffix.lower() == ".txt" and not f.name.startswith(".")
+    )
     if not files:
         raise OnomaError(f"{folder} is a folder with no LABEL.txt files in it")
 
@@ -84,7 +94,7 @@ def open_table(path: str, options: ReadOptions) -> Iterator[Table]:
         yield _read_folder(Path(path), options)
         return
     with ExitStack() as stack:
-        stream = _open_bytes(path, stack)
+        stream = stack.enter_context(_open_bytes(path))
         if gzipped := _begins(stream, b"\x1f\x8b"):
             stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile(fileobj=stream, mode="rb")))
         try:

@@ -52,7 +52,13 @@ class Chunk:
     `raw` has each row's own text, where a writer of the same format can extend it unchanged.
     """
 
-    def __init__(self, rows: list[list[Any]], lines: Sequence[int], raw: list[str] | None = None, all_text: bool = False) -> None:
+    def __init__(
+        self,
+        rows: list[list[Any]],
+        lines: Sequence[int],
+        raw: list[str] | None = None,
+        all_text: bool = False,
+    ) -> None:
         self._rows, self.lines, self.raw, self._all_text = rows, lines, raw, all_text
         self.overflowing: list[int] = []  # rows with more filled cells than the header has columns
 
@@ -81,7 +87,9 @@ class Table:
 
     def unique_header(self) -> list[str]:
         """For formats that cannot repeat a column's name: a repeat gets its column's number."""
-        return [h if self.header.index(h) == n else f"{h}_{n + 1}" for n, h in enumerate(self.header)]
+        return [
+            h if self.header.index(h) == n else f"{h}_{n + 1}" for n, h in enumerate(self.header)
+        ]
 
     def error(self, line: int, cause: str) -> OnomaError:
         unit = "row" if self.format in ("xlsx", "parquet", "folder") else "line"

@@ -12,7 +12,7 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from itertools import chain
 from pathlib import Path
@@ -34,7 +34,13 @@ DECIMALS = 4
 _SCALE = 10**DECIMALS
 _FORMULA_STARTS = ("=", "+", "-", "@")
 _EMPTY_OBJECT = re.compile(r"^\s*\{\s*, ", re.MULTILINE)  # {} has no key for a comma to follow
-_SUFFIXES = {".xlsx": "xlsx", ".parquet": "parquet", ".csv": "csv", ".tsv": "csv", **dict.fromkeys(JSONL_SUFFIXES, "jsonl")}
+_SUFFIXES = {
+    ".xlsx": "xlsx",
+    ".parquet": "parquet",
+    ".csv": "csv",
+    ".tsv": "csv",
+    **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
+}
 
 Added = Mapping[str, Column]
 Pieces = Iterator[tuple[Chunk, Added]]
@@ -44,7 +50,7 @@ Pieces = Iterator[tuple[Chunk, Added]]
 class Destination:
     path: Path | None  # None is standard output
     format: str
-    dialect: Dialect = Dialect()
+    dialect: Dialect = field(default_factory=Dialect)
 
 
 def check_apart(source: str, target: Path | None) -> None:
@@ -59,22 +65,43 @@ def check_apart(source: str, target: Path | None) -> None:
         raise OnomaError(f"the output would overwrite the input, {source}. Choose another name")
 
 
-def destination_for(table: Table, path: Path | None, format: str | None, encoding: str | None, delimiter: str | None) -> Destination:
+def destination_for(
+    table: Table, path: Path | None, format: str | None, encoding: str | None, delimiter: str | None
+) -> Destination:
     """What the user asked for, else what the file's name says, else what the input was."""
     name = path.name.lower() if path else ""
     suffix = Path(name.removesuffix(".gz")).suffix
-    own = table.format if table.format == "jsonl" or (path and table.format in ("xlsx", "parquet") and not suffix) else "csv"
+    own = (
+        table.format
+        if table.format == "jsonl" or (path and table.format in ("xlsx", "parquet") and not suffix)
+        else "csv"
+    )
     format = format or _SUFFIXES.get(suffix, own)
     dialect = table.dialect if format == own else Dialect()
-    if suffix == ".tsv" or (suffix == ".csv" and table.name.lower().removesuffix(".gz").endswith(".tsv")):
+    if suffix == ".tsv" or (
+        suffix == ".csv" and table.name.lower().removesuffix(".gz").endswith(".tsv")
+    ):
         dialect = replace(dialect, delimiter="\t" if suffix == ".tsv" else ",")
     if not path and sys.stdout.isatty():
         dialect = replace(dialect, encoding="utf-8")
-    return Destination(path, format, Dialect(checked_encoding(encoding or dialect.encoding), checked_delimiter(delimiter or dialect.delimiter), dialect.line_end, name.endswith(".gz")))
+    return Destination(
+        path,
+        format,
+        Dialect(
+            checked_encoding(encoding or dialect.encoding),
+            checked_delimiter(delimiter or dialect.delimiter),
+            dialect.line_end,
+            name.endswith(".gz"),
+        ),
+    )
 
 
 def _values(column: Column) -> list[Any]:
-    cells = column.take() if isinstance(column, Choice) else np.where(np.isnan(column), np.array(None), column.round(DECIMALS))
+    cells = (
+        column.take()
+        if isinstance(column, Choice)
+        else np.where(np.isnan(column), np.array(None), column.round(DECIMALS))
+    )
     return cast(list[Any], cells.tolist())
 
 
@@ -98,23 +125,32 @@ def _inert(text: str) -> str:
 
 @functools.cache
 def _probability_texts(before: str, missing: str) -> Array:
-    return np.array([*(f"{before}{n / _SCALE:.{DECIMALS}f}" for n in range(_SCALE + 1)), before + missing], object)
+    return np.array(
+        [*(f"{before}{n / _SCALE:.{DECIMALS}f}" for n in range(_SCALE + 1)), before + missing],
+        object,
+    )
 
 
-def _extended(starts: Sequence[str], added: Added, befores: Iterable[str], quote: Any, missing: str, end: str) -> str:
+def _extended(
+    starts: Sequence[str], added: Added, befores: Iterable[str], quote: Any, missing: str, end: str
+) -> str:
     """Each line with its new cells. They are looked up, not formatted one by one, which is the slow part."""
     parts = np.empty((len(starts), len(added) + 2), object)
     parts[:, 0], parts[:, -1] = starts, end
     for place, (column, before) in enumerate(zip(added.values(), befores, strict=False), 1):
         if isinstance(column, Choice):
-            parts[:, place] = Choice(column.codes, [before + quote(v) for v in column.values]).take(before + missing)
+            parts[:, place] = Choice(column.codes, [before + quote(v) for v in column.values]).take(
+                before + missing
+            )
         else:
             steps = np.nan_to_num((column * _SCALE).round(), nan=-1).astype(np.intp)
             parts[:, place] = _probability_texts(before, missing).take(steps)
     return "".join(parts.ravel().tolist())
 
 
-def _write_csv(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces, dialect: Dialect) -> None:
+def _write_csv(
+    out: TextIO, table: Table, names: Sequence[str], pieces: Pieces, dialect: Dialect
+) -> None:
     delimiter, width = dialect.delimiter, len(table.header)
     same = table.format == "csv" and delimiter == table.dialect.delimiter
 
@@ -123,19 +159,39 @@ def _write_csv(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces, 
 
     if same or table.format == "list":
         out.write("".join(table.above))
-    out.write(((same and table.raw_header) or line(table.header)) + delimiter + line(names) + dialect.line_end)
+    out.write(
+        ((same and table.raw_header) or line(table.header))
+        + delimiter
+        + line(names)
+        + dialect.line_end
+    )
     for chunk, added in pieces:
-        starts = chunk.raw if same and chunk.raw is not None else [line(row[:width]) for row in chunk.rows]
+        starts = (
+            chunk.raw
+            if same and chunk.raw is not None
+            else [line(row[:width]) for row in chunk.rows]
+        )
         ends: Any = dialect.line_end
         if chunk.overflowing:
             ends = [line(["", *row[width:]]) + dialect.line_end for row in chunk.rows]
-        out.write(_extended(starts, added, [delimiter] * len(added), lambda v: _csv_cell(_inert(v), delimiter), "", ends))
+        out.write(
+            _extended(
+                starts,
+                added,
+                [delimiter] * len(added),
+                lambda v: _csv_cell(_inert(v), delimiter),
+                "",
+                ends,
+            )
+        )
 
 
 def _json_value(value: Any) -> Any:
     if isinstance(value, Decimal):
         return float(value) if float(value) == value else str(value)
-    return value.isoformat() if isinstance(value, datetime.date | datetime.time) else cell_text(value)
+    return (
+        value.isoformat() if isinstance(value, datetime.date | datetime.time) else cell_text(value)
+    )
 
 
 def _write_jsonl(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces) -> None:
@@ -143,12 +199,20 @@ def _write_jsonl(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces
 
     def opened(row: list[Any]) -> str:
         keys = chain(unique_keys, (f"column_{n + 1}" for n in range(len(unique_keys), len(row))))
-        return dumps({key: None if cell != cell else cell for key, cell in zip(keys, row, strict=False)})[:-1]
+        return dumps(
+            {key: None if cell != cell else cell for key, cell in zip(keys, row, strict=False)}
+        )[:-1]
 
     unique_keys = table.unique_header()
     for chunk, added in pieces:
-        starts = [text[:-1] for text in chunk.raw] if table.format == "jsonl" and chunk.raw else list(map(opened, chunk.rows))
-        text = _extended(starts, added, [f", {dumps(name)}: " for name in names], dumps, "null", "}\n")
+        starts = (
+            [text[:-1] for text in chunk.raw]
+            if table.format == "jsonl" and chunk.raw
+            else list(map(opened, chunk.rows))
+        )
+        text = _extended(
+            starts, added, [f", {dumps(name)}: " for name in names], dumps, "null", "}\n"
+        )
         out.write(_EMPTY_OBJECT.sub("{", text))
 
 
@@ -157,13 +221,17 @@ def _text_stream(path: Path | None, dialect: Dialect) -> Iterator[TextIO]:
     with ExitStack() as stack:
         stream: IO[bytes] = stack.enter_context(path.open("wb")) if path else sys.stdout.buffer
         if dialect.gzipped:
-            stream = cast(IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0)))
+            stream = cast(
+                IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
+            )
         try:
             # An incremental encoder writes the byte order mark once, to a pipe as well.
             yield cast(TextIO, codecs.getwriter(dialect.encoding)(stream))
         except UnicodeEncodeError as error:
             letter = error.object[error.start]
-            raise OnomaError(f"{dialect.encoding} cannot hold {letter!r}. Add --output-encoding utf-8-sig") from None
+            raise OnomaError(
+                f"{dialect.encoding} cannot hold {letter!r}. Add --output-encoding utf-8-sig"
+            ) from None
         stream.flush()
 
 
@@ -171,7 +239,9 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
     """`blank` is the added columns with no rows. A file appears whole or not at all."""
     header = [*table.header, *blank]
     with ExitStack() as stack:
-        is_device = to.path and to.path.exists() and not to.path.is_file()  # /dev/null, or a named pipe
+        is_device = (
+            to.path and to.path.exists() and not to.path.is_file()
+        )  # /dev/null, or a named pipe
         draft = stack.enter_context(replacing(to.path)) if to.path and not is_device else to.path
         if draft and to.format == "parquet":
             from onoma.tables.parquet import write_parquet
@@ -203,9 +273,15 @@ def write_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: str
     rounded = ([round(c, DECIMALS) if isinstance(c, float) else c for c in row] for row in rows)
     with _text_stream(None, Dialect()) as out:
         if format == "csv":
-            cells = ([_inert(c) if isinstance(c, str) else c for c in row] for row in chain([header], rounded))
+            cells = (
+                [_inert(c) if isinstance(c, str) else c for c in row]
+                for row in chain([header], rounded)
+            )
             csv.writer(out, lineterminator="\n").writerows(cells)
         elif format == "jsonl":
-            out.writelines(json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) + "\n" for row in rounded)
+            out.writelines(
+                json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) + "\n"
+                for row in rounded
+            )
         else:
             out.writelines(aligned(header, rounded))

@@ -14,15 +14,23 @@ from onoma.classifier import Classifier
 from onoma.project import PACKAGE
 
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
-_LIBRARIES, _NETWORK_LIBRARIES = ("mlflow", "numpy", "pandas", "anyascii", "safetensors"), ("torch", "pydantic")
+_LIBRARIES, _NETWORK_LIBRARIES = (
+    ("mlflow", "numpy", "pandas", "anyascii", "safetensors"),
+    ("torch", "pydantic"),
+)
 
 
 def _signature(classifier: Classifier) -> ModelSignature:
     fields = classifier.predict(_EXAMPLE).columns
     # Optional, since a required column may hold no missing value.
-    outputs = [ColSpec("double" if name.endswith("_p") else "string", name, required=False) for name in fields]
+    outputs = [
+        ColSpec("double" if name.endswith("_p") else "string", name, required=False)
+        for name in fields
+    ]
     inputs = Schema([ColSpec("string", "surname", required=False)])
-    return ModelSignature(inputs, Schema(list(outputs)), ParamSchema([ParamSpec("top_k", "long", 3)]))
+    return ModelSignature(
+        inputs, Schema(list(outputs)), ParamSchema([ParamSpec("top_k", "long", 3)])
+    )
 
 
 def log_model(folder: Path) -> None:
@@ -31,7 +39,9 @@ def log_model(folder: Path) -> None:
     libraries = _LIBRARIES + (() if classifier.model.family == "ngram" else _NETWORK_LIBRARIES)
     with tempfile.TemporaryDirectory() as scratch:
         code = Path(scratch) / "onoma"
-        shutil.copytree(PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "model", "pipeline"))
+        shutil.copytree(
+            PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "model", "pipeline")
+        )
         mlflow.pyfunc.log_model(
             name="model",
             python_model=str(Path(__file__).with_name("served.py")),

@@ -18,7 +18,7 @@ def _find_run(client: MlflowClient, wanted: str) -> Run:
     runs = client.search_runs(experiments, "attributes.status = 'FINISHED'", max_results=50_000)
     for run in runs:
         if wanted in (run.info.run_id, run.info.run_name):
-            return run  # type: ignore[no-any-return]
+            return run
     newest = ", ".join(run.info.run_name for run in runs[:8]) or "none"
     raise OnomaError(f"MLflow has no run called {wanted!r}. The newest are: {newest}")
 
@@ -27,9 +27,11 @@ def register(run_name: str, name: str, alias: str) -> str:
     """Returns the new version's number."""
     with open_store() as client:
         run = _find_run(client, run_name)
-        models = client.get_run(run.info.run_id).outputs.model_outputs
-        if not models:
-            raise OnomaError(f"the run {run_name} has no model. A remote server gets one only with track.upload_names")
+        outputs = client.get_run(run.info.run_id).outputs
+        if not (models := outputs.model_outputs if outputs else []):
+            raise OnomaError(
+                f"the run {run_name} has no model. A remote server gets one only with track.upload_names"
+            )
         version = mlflow.register_model(f"models:/{models[0].model_id}", name).version
         client.set_registered_model_alias(name, alias, version)
     return str(version)

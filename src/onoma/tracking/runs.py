@@ -18,24 +18,38 @@ from onoma.tracking.store import experiment_id, is_remote, open_store, store_loc
 from onoma.training.params import Params
 from onoma.training.provenance import git_commit
 
-_WITHOUT_NAMES = ("confusion.png", "curves.png", "by_label.csv", "normalize.json", "split.json", "val.json", "test.json")
+_WITHOUT_NAMES = (
+    "confusion.png",
+    "curves.png",
+    "by_label.csv",
+    "normalize.json",
+    "split.json",
+    "val.json",
+    "test.json",
+)
 _MAX_VALUE = 6000  # characters, MLflow's limit on a param
 
 
 def _flat(values: Mapping[str, Any], separator: str, prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
         # A label map's keys are the user's text, which is no valid MLflow key.
         nested = isinstance(value, dict) and key != "label_map"
-        flat |= _flat(value, separator, prefix + key + separator) if nested else {prefix + key: value}
+        flat |= (
+            _flat(value, separator, prefix + key + separator) if nested else {prefix + key: value}
+        )
     return flat
 
 
 def effective_params(params: Params) -> dict[str, str]:
     """What shaped this run: neither other families' blocks nor the settings of tracking."""
-    values = params.model_dump(exclude={"track": True, "train": True}) | {"models": params.effective_settings()}
+    values = params.model_dump(exclude={"track": True, "train": True}) | {
+        "models": params.effective_settings()
+    }
     if params.model != "ngram":
-        values["train"] = params.train.model_dump(include={"device", "recipe", "max_rows_per_label"})
+        values["train"] = params.train.model_dump(
+            include={"device", "recipe", "max_rows_per_label"}
+        )
     return {key: str(value)[:_MAX_VALUE] for key, value in _flat(values, ".").items()}
 
 
@@ -49,7 +63,9 @@ def _metrics(folder: Path, seconds: float | None) -> list[Metric]:
     with (folder / "history.csv").open(encoding="utf-8") as file:
         for row in csv.DictReader(file):
             epoch = int(row.pop("epoch"))
-            metrics += [Metric(f"epoch/{key}", float(value), now, epoch) for key, value in row.items()]
+            metrics += [
+                Metric(f"epoch/{key}", float(value), now, epoch) for key, value in row.items()
+            ]
     return metrics
 
 
@@ -67,11 +83,17 @@ def _is_logged(client: MlflowClient, experiment: str, fingerprint: str, name: st
 def log_run(params: Params, model: Path, metrics: Path, seconds: float | None) -> str:
     """Returns what it did, in words."""
     values, description = effective_params(params), json.loads((model / "model.json").read_bytes())
-    outputs = [values, description["checksum"], (metrics / "test.json").read_text(), (metrics / "val.json").read_text()]
+    with_names = params.track.upload_names or description["info"]["public_data"] or not is_remote()
+    outputs = [
+        with_names,
+        values,
+        description["checksum"],
+        (metrics / "test.json").read_text(),
+        (metrics / "val.json").read_text(),
+    ]
     fingerprint = hashlib.sha256(json.dumps(outputs).encode()).hexdigest()
     dvc_name = os.environ.get("DVC_EXP_NAME")
     name = dvc_name or f"{params.model}-{fingerprint[:6]}"
-    with_names = params.track.upload_names or description["info"]["public_data"] or not is_remote()
     tags = {
         "onoma.fingerprint": fingerprint,
         "data.sha256": description["info"]["data_sha256"],
@@ -91,5 +113,7 @@ def log_run(params: Params, model: Path, metrics: Path, seconds: float | None) -
             # A network holds single characters at most; an n-gram table and its lexicon hold names.
             if with_names or "ngram" not in params.effective_settings():
                 log_model(model)
-    withheld = "" if with_names else " Files that hold your names stayed here: see track.upload_names."
+    withheld = (
+        "" if with_names else " Files that hold your names stayed here: see track.upload_names."
+    )
     return f"Logged the MLflow run {name} ({run.info.run_id}).{withheld}"

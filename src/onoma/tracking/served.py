@@ -4,6 +4,7 @@ from typing import Any
 
 import mlflow.models
 import mlflow.pyfunc
+import pandas as pd
 
 import onoma
 
@@ -12,7 +13,9 @@ class SurnameModel(mlflow.pyfunc.PythonModel):  # type: ignore[name-defined, mis
     def load_context(self, context: Any) -> None:
         self.classifier = onoma.load(context.artifacts["model"])
 
-    def predict(self, context, model_input, params=None):  # type: ignore[no-untyped-def]  # MLflow reads hints as a schema
+    def predict(
+        self, context: Any, model_input: pd.DataFrame, params: dict[str, Any] | None = None
+    ) -> pd.DataFrame:
         top_k = int((params or {}).get("top_k", 3))
         fields = self.classifier.predict(model_input["surname"], top_k, full_name=False)
         # None, which becomes null. NaN is not JSON.

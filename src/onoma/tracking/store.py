@@ -50,7 +50,9 @@ def _follow_move() -> None:
         for (old,) in database.execute("SELECT artifact_location FROM experiments").fetchall():
             if old.startswith("file:") and old.endswith(f"/{_ARTIFACTS}") and old != home:
                 for table, column in _ARTIFACT_COLUMNS:
-                    database.execute(f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home))
+                    database.execute(
+                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home)
+                    )
 
 
 @contextmanager
@@ -58,7 +60,9 @@ def open_store(*, create: bool = False) -> Iterator[MlflowClient]:
     """A client, with MLflow's own functions pointed at the same store while it is open."""
     uri, chosen = tracking_uri(), mlflow.is_tracking_uri_set()
     if not chosen and not create and not _own_database().exists():
-        raise OnomaError(f"there is no {_own_database()}. Run this in a project after `dvc repro`, or set MLFLOW_TRACKING_URI")
+        raise OnomaError(
+            f"there is no {_own_database()}. Run this in a project after `dvc repro`, or set MLFLOW_TRACKING_URI"
+        )
     try:
         mlflow.set_tracking_uri(uri)
         client = MlflowClient(uri)
@@ -68,7 +72,11 @@ def open_store(*, create: bool = False) -> Iterator[MlflowClient]:
         yield client
     except (MlflowException, SQLAlchemyError) as error:
         shown = re.sub(r"//[^/@]*@", "//", uri)  # without any password
-        cause = "it cannot be reached" if "Max retries exceeded" in str(error) else str(error).partition("\n")[0]
+        cause = (
+            "it cannot be reached"
+            if "Max retries exceeded" in str(error)
+            else str(error).partition("\n")[0]
+        )
         raise OnomaError(f"MLflow at {shown}: {cause}") from None
     finally:
         if not chosen:
@@ -84,7 +92,9 @@ def experiment_id(client: MlflowClient, name: str) -> str:
     experiment = client.get_experiment_by_name(name)
     if experiment is None:
         place = None if is_remote() else (project_root() / _ARTIFACTS).as_uri()
-        return client.create_experiment(name, place, {"mlflow.experimentKind": "custom_model_development"})
+        return client.create_experiment(
+            name, place, {"mlflow.experimentKind": "custom_model_development"}
+        )
     if experiment.lifecycle_stage == "deleted":
         # Restoring an experiment restores its runs too, and the user threw those away.
         client.restore_experiment(experiment.experiment_id)
@@ -95,11 +105,22 @@ def experiment_id(client: MlflowClient, name: str) -> str:
 
 def serve_ui(experiment: str, port: int) -> NoReturn:
     with store_lock(), open_store(create=True) as client:
-        page = f"#/experiments/{experiment_id(client, experiment)}/runs?workflowType=machine_learning"
+        page = (
+            f"#/experiments/{experiment_id(client, experiment)}/runs?workflowType=machine_learning"
+        )
     if tracking_uri().startswith("http"):
         say(f"The runs are at {tracking_uri().rstrip('/')}/{page}")
         sys.exit(0)
     say(f"The runs will be at http://127.0.0.1:{port}/{page}")
-    options = ["--backend-store-uri", tracking_uri(), "--host", "127.0.0.1", "--port", str(port), "--workers", "1"]
+    options = [
+        "--backend-store-uri",
+        tracking_uri(),
+        "--host",
+        "127.0.0.1",
+        "--port",
+        str(port),
+        "--workers",
+        "1",
+    ]
     environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
     os.execve(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options], environment)

@@ -9,7 +9,7 @@ from onoma.batch import Array, encode
 from onoma.corpora.origins import Origin
 from onoma.training.examples import damped
 from onoma.training.features import Features
-from onoma.training.linear import fit_linear, X
+from onoma.training.linear import fit_linear
 from onoma.training.normalize import is_world
 
 _FOLDS, _EPOCHS, _FEATURES = 3, 2, 100_000
@@ -17,9 +17,10 @@ _EM_STEPS = 3
 _TYPICAL_BEARERS = 10_000  # each origin's counts are scaled to this size
 _SPELLING_BEARERS = 20  # a name's spelling says as much as this many of its other bearers
 _ASSIMILATED = 0.1  # immigrants' children often bear the given names of their new country
+_LENDER_PRIOR = 0.3
 _MIN_MIX = 0.01  # any origin may live in any country
 # A lender takes a name back where it has this many bearers, at more than 1 / ratio of the borrower's rate.
-_MIN_LENT, _LENT_RATIO = 3, X("BK", 2)
+_MIN_LENT, _LENT_RATIO = 3, 3
 _MIN_SHARE = 0.08  # of a name's bearers; below it, an origin is noise
 
 
@@ -49,7 +50,12 @@ class _Evidence:
         for part in range(_FOLDS):
             rest = np.flatnonzero(parts != part)
             *_, (weights, _, _) = fit_linear(
-                inputs[rest], targets[rest], epochs=_EPOCHS, learning_rate=0.2, dropout=0.2, seed=seed
+                inputs[rest],
+                targets[rest],
+                epochs=_EPOCHS,
+                learning_rate=0.2,
+                dropout=0.2,
+                seed=seed,
             )
             scores[parts == part] = inputs[parts == part] @ weights
         chances: Array = special.softmax(scores, axis=1)
@@ -77,7 +83,9 @@ def _return_borrowed(rows: pd.DataFrame, origins: list[Origin]) -> pd.Series:
         own = rows.loc[rows["label"] == origin.name, "fold"]
         for lender in reversed(origin.borrows):
             if len(own) and lender in rates.index:
-                at_home = bearers[lender] >= np.maximum(_MIN_LENT, 0.3 * most[bearers[lender].index])
+                at_home = bearers[lender] >= np.maximum(
+                    _MIN_LENT, 0.3 * most[bearers[lender].index]
+                )
                 lent = own.map(rates[lender][at_home])
                 labels[own.index[_LENT_RATIO * lent > own.map(rates[origin.name])]] = lender
     return labels
@@ -87,10 +95,13 @@ def given_names(persons: pd.DataFrame) -> pd.Series:
     """Normal forms on the index of their rows. A list's row may have several, or none."""
     given = persons["given"].str.split("|").explode().astype(object)
     forms = pd.Series(text.normalize_all(given.tolist()), given.index, object)
-    return forms[encode(forms.tolist()).status == text.OK]
+    readable: pd.Series = forms[encode(forms.tolist()).status == text.OK]
+    return readable
 
 
-def clean_labels(persons: pd.DataFrame, origins: list[Origin], keep: float, seed: int) -> pd.DataFrame:
+def clean_labels(
+    persons: pd.DataFrame, origins: list[Origin], keep: float, seed: int
+) -> pd.DataFrame:
     """Rows of (form, label, count), in which a person may be shared among origins.
 
     A person's origin is likely in proportion to how well it fits the surname, how well it fits the
@@ -114,14 +125,29 @@ def clean_labels(persons: pd.DataFrame, origins: list[Origin], keep: float, seed
     owners = given.index.to_numpy()
     personal = (persons["country"] != "").to_numpy()[owners]
     people, given_shares = owners[personal], certain[citizenship[owners]]
-    firsts = _Evidence(given, np.where(personal, counts[owners], 1), given_shares, seed) if len(people) else None
+    firsts = (
+        _Evidence(given, np.where(personal, counts[owners], 1), given_shares, seed)
+        if len(people)
+        else None
+    )
+
+    # A lender's names are at home there whatever their bearers are called, and however few there seem to be.
+    lenders = np.zeros_like(certain, bool)
+    for origin in origins:
+        lenders[np.ix_(labels == origin.name, labels.isin(origin.borrows))] = True
+    lenders = lenders[citizenship]
 
     for _ in range(_EM_STEPS):
         mix = _sums(shares, places, counts)
-        shares = surnames.likelihood(shares) * (mix / mix.sum(axis=1, keepdims=True) + _MIN_MIX)[places]
+        prior = (mix / mix.sum(axis=1, keepdims=True) + _MIN_MIX)[places]
         if firsts:
             fit = firsts.likelihood(given_shares)[personal]
-            shares[people] *= fit + _ASSIMILATED * fit[np.arange(len(people)), citizenship[people], None]
+            prior[people] *= (
+                fit + _ASSIMILATED * fit[np.arange(len(people)), citizenship[people], None]
+            )
+        at_home = prior[np.arange(len(prior)), citizenship, None]
+        np.maximum(prior, _LENDER_PRIOR * at_home, out=prior, where=lenders)
+        shares = surnames.likelihood(shares) * prior
         shares[returned] = certain[source[returned]]
         shares += 1e-30
         shares /= shares.sum(axis=1, keepdims=True)
@@ -134,4 +160,6 @@ def clean_labels(persons: pd.DataFrame, origins: list[Origin], keep: float, seed
     counted[np.arange(len(totals)), totals.argmax(axis=1)] = True
     counted[totals.argmax(axis=0), np.arange(len(labels))] = True  # no label is lost
     form, label = np.nonzero(counted)
-    return pd.DataFrame({"form": surnames.forms[form], "label": labels[label], "count": totals[form, label]})
+    return pd.DataFrame(
+        {"form": surnames.forms[form], "label": labels[label], "count": totals[form, label]}
+    )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -37,9 +38,11 @@ class Examples:
     @classmethod
     def of(cls, rows: pd.DataFrame, labels: list[str]) -> Self:
         codes, forms = pd.factorize(rows["form"])
-        places = (codes, pd.Index(labels).get_indexer(rows["label"]))
+        places = (codes, pd.Index(labels).get_indexer(pd.Index(rows["label"])))
         counts = rows["count"].to_numpy(np.float32)
-        weights = (rows["weight"] if "weight" in rows else spelling_weights(rows)).to_numpy(np.float32)
+        weights = (rows["weight"] if "weight" in rows else spelling_weights(rows)).to_numpy(
+            np.float32
+        )
         shape = (len(forms), len(labels))
         return cls(
             forms.tolist(),
@@ -57,7 +60,7 @@ class Examples:
 class HeldOut:
     """Rows that training has not seen, weighted so that all labels weigh about the same."""
 
-    batch: Batch
+    forms: list[str]
     targets: Array
     weights: Array
 
@@ -65,12 +68,19 @@ class HeldOut:
     def of(cls, rows: pd.DataFrame, labels: list[str], *, by_bearers: bool = False) -> Self:
         rows = rows[rows["label"].isin(labels)].sample(frac=1, random_state=0)
         rows = rows.groupby("label").head(max(_MAX_HELD_OUT // len(labels), 100))
-        targets = pd.Index(labels).get_indexer(rows["label"])
+        targets = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
         weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
         # A label with a handful of rows says less than its share.
         sizes = np.bincount(targets)[targets]
         weights = weights / np.bincount(targets, weights)[targets] * sizes / (sizes + 3)
-        return cls(encode(rows["form"].tolist()), targets, weights / weights.sum())
+        return cls(rows["form"].tolist(), targets, weights / weights.sum())
+
+    @cached_property
+    def batch(self) -> Batch:
+        return encode(self.forms)
+
+    def where(self, kept: Array) -> Self:
+        return type(self)(list(compress(self.forms, kept)), self.targets[kept], self.weights[kept])
 
     def weights_under(self, mix: Array) -> Array:
         """The rows' weights where labels occur in this mix."""

@@ -15,11 +15,14 @@ from onoma.vectorizer import Vectorizer
 
 def _fit_hybrid(members: list[Trained], validation: Validation, vectorizer: Vectorizer) -> Trained:
     models = [member.model for member in members]
-    each = [hybrid.member_parts(models, held.batch) for held in validation]
-    parts = [np.vstack(pair) for pair in zip(*each, strict=True)]
-    targets = np.concatenate([held.targets for held in validation])
-    both = HeldOut(validation.spellings.batch, targets, np.concatenate([held.weights for held in validation]) / 2)
-    weights = fit_mixing(parts, both, [1 / len(models)] * len(parts))
+    spellings, people = validation
+    both = HeldOut(
+        spellings.forms + people.forms,
+        np.r_[spellings.targets, people.targets],
+        np.r_[spellings.weights, people.weights],
+    )
+    parts = hybrid.member_parts(models, both.batch)
+    weights = fit_mixing(parts, both, [1 / len(models)] * len(parts)).weights
     return Trained(hybrid.Family(models, weights, vectorizer), members[-1].history)
 
 
@@ -37,7 +40,9 @@ def train_family(
         if family == "ngram":
             return fit_ngram(settings, examples, validation, seed=params.seed, verbose=verbose)
         if family == "hybrid":
-            return _fit_hybrid([train(member) for member in settings.members], validation, vectorizer)
+            return _fit_hybrid(
+                [train(member) for member in settings.members], validation, vectorizer
+            )
         from onoma.training.loop import fit_network  # only now: it imports torch
 
         return fit_network(

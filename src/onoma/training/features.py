@@ -69,7 +69,9 @@ class Features:
 
     def transform(self, batch: Batch) -> sparse.csr_array:
         owners, keys, _ = _occurrences(batch)
-        return self._matrix(owners, pd.Index(self.keys).get_indexer(keys), len(batch.status))
+        return self._matrix(
+            owners, pd.Index(self.keys).get_indexer(pd.Index(keys)), len(batch.status)
+        )
 
     def _matrix(self, owners: Array, columns: Array, names: int) -> sparse.csr_array:
         known = columns >= 0
@@ -78,5 +80,7 @@ class Features:
 
     def gram_columns(self, grams: Array, order: int) -> Array:
         """The columns of n-grams of one order; -1 for those that were not chosen."""
-        columns: Array = pd.Index(self.keys[: len(self.grams)]).get_indexer(grams + order * _GRAM_RANGE)
+        columns: Array = pd.Index(self.keys[: len(self.grams)]).get_indexer(
+            grams + order * _GRAM_RANGE
+        )
         return columns

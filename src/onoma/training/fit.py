@@ -18,7 +18,9 @@ from onoma.training.split import Split
 from onoma.vectorizer import Vectorizer
 
 
-def _examples(persons: pd.DataFrame, held_out: set[str], params: Params, origins: list[Origin]) -> Examples:
+def _examples(
+    persons: pd.DataFrame, held_out: set[str], params: Params, origins: list[Origin]
+) -> Examples:
     rows = enrich_rows(persons, held_out, origins, params.enrich, params.seed)
     return Examples.of(rows, sorted(rows["label"].unique()))
 
@@ -26,16 +28,24 @@ def _examples(persons: pd.DataFrame, held_out: set[str], params: Params, origins
 def fit_classifier(split: Split, params: Params, origins: list[Origin]) -> Classifier:
     """Train on the split's training rows, and calibrate on its validation rows."""
     tables = split.tables
-    examples = _examples(split.persons, {*tables["val"]["fold"], *tables["test"]["fold"]}, params, origins)
-    vectorizer = Vectorizer.fit(examples.batch, params.vectorize.keep_accents, params.vectorize.max_characters)
+    examples = _examples(
+        split.persons, {*tables["val"]["fold"], *tables["test"]["fold"]}, params, origins
+    )
+    vectorizer = Vectorizer.fit(
+        examples.batch, params.vectorize.keep_accents, params.vectorize.max_characters
+    )
     validation = Validation.of(tables["val"], tables["val_people"], examples.labels)
     model = train_family(params, examples, validation, vectorizer).model
     mix = assumed_mix(tables["train"], examples.labels, params.balance)
     calibration = fit_calibration(model, validation, mix, params.calibrate.precision)
-    return Classifier(examples.labels, model, vectorizer, calibration, Plausibility.fit(examples.batch))
+    return Classifier(
+        examples.labels, model, vectorizer, calibration, Plausibility.fit(examples.batch)
+    )
 
 
-def refit(classifier: Classifier, rows: pd.DataFrame, params: Params, origins: list[Origin]) -> Classifier:
+def refit(
+    classifier: Classifier, rows: pd.DataFrame, params: Params, origins: list[Origin]
+) -> Classifier:
     """Fit any `ngram` in the model again on all rows, keeping what held-out rows decided: its mixing
     weights and the calibration. Networks stay as they are, since their stopping needs those rows."""
     members = list(getattr(classifier.model, "members", [classifier.model]))
@@ -48,10 +58,24 @@ def refit(classifier: Classifier, rows: pd.DataFrame, params: Params, origins: l
         if member.family != "ngram":
             return member
         settings, mixing = params.settings("ngram"), member.config["mixing"]
-        return fit_ngram(settings, examples, nothing, seed=params.seed, verbose=False, mixing=mixing).model
+        return fit_ngram(
+            settings, examples, nothing, seed=params.seed, verbose=False, mixing=mixing
+        ).model
 
     scripts = Vectorizer.fit(examples.batch, True, 1).scripts
-    vectorizer, members = replace(classifier.vectorizer, scripts=scripts), [again(m) for m in members]
+    vectorizer, members = (
+        replace(classifier.vectorizer, scripts=scripts),
+        [again(m) for m in members],
+    )
     is_hybrid = classifier.model.family == "hybrid"
-    model = hybrid.Family(members, classifier.model.config["weights"], vectorizer) if is_hybrid else members[0]
-    return replace(classifier, model=model, vectorizer=vectorizer, plausibility=Plausibility.fit(examples.batch))
+    model = (
+        hybrid.Family(members, classifier.model.config["weights"], vectorizer)
+        if is_hybrid
+        else members[0]
+    )
+    return replace(
+        classifier,
+        model=model,
+        vectorizer=vectorizer,
+        plausibility=Plausibility.fit(examples.batch),
+    )

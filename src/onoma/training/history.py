@@ -18,12 +18,19 @@ class Trained(NamedTuple):
     history: list[dict[str, float]]
 
 
-def epoch_figures(epoch: int, train: tuple[float, float], val: tuple[float, float]) -> dict[str, float]:
+def epoch_figures(
+    epoch: int, train: tuple[float, float], val: tuple[float, float]
+) -> dict[str, float]:
     """One row of the history, from (loss, accuracy) pairs."""
     if not train[0] + val[0] < float("inf"):
-        raise OnomaError(f"the loss became NaN or infinite in epoch {epoch}. Lower the model's learning_rate")
+        raise OnomaError(
+            f"the loss became NaN or infinite in epoch {epoch}. Lower the model's learning_rate"
+        )
     values = (train[0], val[0], train[1], val[1])
-    return {"epoch": epoch, **{name: round(float(v), 5) for name, v in zip(CURVES, values, strict=True)}}
+    return {
+        "epoch": epoch,
+        **{name: round(float(v), 5) for name, v in zip(CURVES, values, strict=True)},
+    }
 
 
 @contextmanager
@@ -31,7 +38,9 @@ def epoch_progress(family: str, epochs: int, verbose: bool) -> Iterator[Any]:
     """Gives a function to call with each epoch's figures. It draws a bar on a terminal."""
     console = Console(stderr=True, quiet=not verbose, markup=False, highlight=False)
     columns = (TextColumn(family), BarColumn(), MofNCompleteColumn(), TimeRemainingColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
         task = bar.add_task(family, total=epochs)
 
         def show(row: dict[str, float]) -> None:

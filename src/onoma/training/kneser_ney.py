@@ -5,6 +5,8 @@ context, it costs its back-off weight. A name's log-probability is the sum of th
 its n-grams, which is the form of a linear model.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from scipy import sparse
 
@@ -28,7 +30,9 @@ def _one_direction(features: Features, counts: Array, discount: float, forwards:
     context, shorter, at_start = np.zeros((3, size), np.int64)
     for order, span in enumerate(spans[1:], 2):
         grams, top = features.grams[span], SYMBOLS ** (order - 1)
-        head, tail = (features.gram_columns(part, order - 1) for part in (grams // SYMBOLS, grams % top))
+        head, tail = (
+            features.gram_columns(part, order - 1) for part in (grams // SYMBOLS, grams % top)
+        )
         context[span], shorter[span] = (head, tail) if forwards else (tail, head)
         at_start[span] = grams < top if forwards else grams % SYMBOLS == 0
 
@@ -43,7 +47,7 @@ def _one_direction(features: Features, counts: Array, discount: float, forwards:
     singles = counts[spans[0]] + 0.5
     chance[spans[0]] = singles / singles.sum(axis=0)
     weights[spans[0]] = np.log(chance[spans[0]])
-    for below, span in zip(spans, spans[1:], strict=False):
+    for below, span in pairwise(spans):
         seen, contexts = counts[span], context[span]
         given_up = discount * np.minimum(seen, 1)
         totals = _sum_rows(seen, contexts, below.stop) + _CAUTION

@@ -10,7 +10,6 @@ from scipy import sparse
 from onoma.batch import Array, Batch
 from onoma.models.ngram import folded_keys, marked_keys
 from onoma.training.examples import Examples
-from onoma.training.linear import X
 
 # Evidence is log(1 + _SCALE × bearers / (the label's bearers + _PRIOR_BEARERS)).
 _SCALE, _PRIOR_BEARERS = 20_000, 5_000
@@ -39,17 +38,25 @@ class Lexicon:
     def fit(cls, examples: Examples, limit: int) -> Self:
         fold_keys, form_keys = name_keys(examples.batch)
         folds, distinct = pd.factorize(fold_keys)
-        rates = sparse.csr_array(examples.counts * (_SCALE / (examples.counts.sum(axis=0) + _PRIOR_BEARERS)))
+        rates = sparse.csr_array(
+            examples.counts * (_SCALE / (examples.counts.sum(axis=0) + _PRIOR_BEARERS))
+        )
         by_fold = sparse.csr_array((np.ones(len(folds)), (folds, np.arange(len(folds))))) @ rates
         marked = np.flatnonzero((form_keys != 0) & (rates.sum(axis=1) > 0))
         shared = by_fold[folds[marked]]
-        exact = (_EXACT_SHARE * rates[marked] + (1 - _EXACT_SHARE) * shared).log1p() - shared.log1p()
+        exact = (
+            _EXACT_SHARE * rates[marked] + (1 - _EXACT_SHARE) * shared
+        ).log1p() - shared.log1p()
 
-        evidence = sparse.csr_array((sparse.vstack([by_fold.log1p(), exact]) / _LEVEL).rint() * _LEVEL)
+        evidence = sparse.csr_array(
+            (sparse.vstack([by_fold.log1p(), exact]) / _LEVEL).rint() * _LEVEL
+        )
         evidence.eliminate_zeros()
         strength = abs(evidence).sum(axis=1)
         kept = np.argsort(-strength, kind="stable")[: min(limit, np.count_nonzero(strength))]
-        return cls(np.concatenate([distinct, form_keys[marked]])[kept], evidence[kept].astype(np.float32))
+        return cls(
+            np.concatenate([distinct, form_keys[marked]])[kept], evidence[kept].astype(np.float32)
+        )
 
     def scores(self, batch: Batch) -> Array:
         scores = np.zeros((len(batch.status), self.evidence.shape[1]), np.float32)

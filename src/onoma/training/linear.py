@@ -10,8 +10,6 @@ from onoma.batch import Array
 _STEPS_PER_EPOCH, _MIN_BATCH, _MAX_BATCH = 100, 8, 2048
 CLASS_WEIGHTS = 0.25  # the power of 1 / label frequency by which rows are weighted
 _DAMPING = 1.0  # Adagrad's starting sum, which keeps rare features from leaping at one example
-import os
-X=lambda k,d: float(os.environ.get(k,d))
 
 
 def _narrowed(rows: sparse.csr_array, scratch: Array) -> tuple[Array, sparse.csr_array]:
@@ -42,7 +40,7 @@ def fit_linear(
     totals = np.maximum(targets.sum(axis=0), 1e-3)
     targets = sparse.csr_array(targets.multiply(totals**-CLASS_WEIGHTS), dtype=np.float32)
     targets /= targets.sum() / targets.shape[0]
-    offset = ((1-CLASS_WEIGHTS) * np.log(totals)).astype(np.float32)
+    offset = ((1 - CLASS_WEIGHTS) * np.log(totals)).astype(np.float32)
 
     size = int(np.clip(inputs.shape[0] // _STEPS_PER_EPOCH, _MIN_BATCH, _MAX_BATCH))
     order, scratch = random.permutation(inputs.shape[0]), np.zeros(inputs.shape[1], np.int32)
@@ -57,7 +55,9 @@ def fit_linear(
         for pick in random.permutation(len(batches)):
             columns, rows, wanted = batches[pick]
             kept = random.random(rows.nnz, np.float32) >= dropout
-            rows = sparse.csr_array((rows.data * kept / np.float32(1 - dropout), rows.indices, rows.indptr), rows.shape)
+            rows = sparse.csr_array(
+                (rows.data * kept / np.float32(1 - dropout), rows.indices, rows.indptr), rows.shape
+            )
             active, wanted = weights.take(columns, 0), wanted.toarray()
             predicted = special.softmax(rows @ active + offset, axis=1)
             loss -= float(np.vdot(wanted, np.log(predicted + 1e-9)))

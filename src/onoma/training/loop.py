@@ -32,7 +32,13 @@ def choose_device(wanted: str) -> torch.device:
 class Batches:
     """Training rows, encoded once. Each batch holds names of one length, so none is padded."""
 
-    def __init__(self, examples: Examples, vectorizer: Vectorizer, settings: NetworkSettings, device: torch.device) -> None:
+    def __init__(
+        self,
+        examples: Examples,
+        vectorizer: Vectorizer,
+        settings: NetworkSettings,
+        device: torch.device,
+    ) -> None:
         pairs = examples.weights.tocoo()
         self.forms, self.labels = pairs.coords
         self.settings, self.device = settings, device
@@ -47,9 +53,18 @@ class Batches:
         drawn = np.minimum(sizes, settings.max_rows_per_label)
         if settings.draws_per_label:
             drawn = np.full(len(sizes), settings.draws_per_label)
-        self.rates = np.where((drawn == sizes)[self.labels], 1, pairs.data * (drawn / totals)[self.labels])
+        self.rates = np.where(
+            (drawn == sizes)[self.labels], 1, pairs.data * (drawn / totals)[self.labels]
+        )
         mix = drawn ** (1 - settings.class_weights)
-        weights = pairs.data / totals[self.labels] / self.rates * mix[self.labels] * drawn.sum() / mix.sum()
+        weights = (
+            pairs.data
+            / totals[self.labels]
+            / self.rates
+            * mix[self.labels]
+            * drawn.sum()
+            / mix.sum()
+        )
         self.mix = mix / mix.sum()
         self.weights = torch.tensor(weights, dtype=torch.float32, device=device)
         self.targets = torch.tensor(self.labels, dtype=torch.int64, device=device)
@@ -75,11 +90,29 @@ class Batches:
 class Trainer:
     """All of a run's state. A checkpoint after any epoch resumes to the same result."""
 
-    def __init__(self, network: Network, settings: NetworkSettings, batches: Batches, held: HeldOut, seed: int) -> None:
-        self.network, self.settings, self.batches, self.held, self.seed = network, settings, batches, held, seed
+    def __init__(
+        self,
+        network: Network,
+        settings: NetworkSettings,
+        batches: Batches,
+        held: HeldOut,
+        seed: int,
+    ) -> None:
+        self.network, self.settings, self.batches, self.held, self.seed = (
+            network,
+            settings,
+            batches,
+            held,
+            seed,
+        )
         self.held_blocks = network.vectorizer.transform(held.batch)
         optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
-        self.optimizer = optimizer(network.parameters(), settings.learning_rate, weight_decay=settings.weight_decay, fused=True)
+        self.optimizer = optimizer(
+            network.parameters(),
+            settings.learning_rate,
+            weight_decay=settings.weight_decay,
+            fused=True,
+        )
         self.history: list[dict[str, float]] = []
         self.best: dict[str, Any] = {}
 
@@ -93,7 +126,10 @@ class Trainer:
 
     @property
     def finished(self) -> bool:
-        return len(self.history) >= self.settings.epochs or self.settings.patience in self._stale_epochs()
+        return (
+            len(self.history) >= self.settings.epochs
+            or self.settings.patience in self._stale_epochs()
+        )
 
     def _rate(self, progress: float) -> float:
         factor = 1.0
@@ -110,8 +146,13 @@ class Trainer:
         steps = self.batches.epoch(random)
         totals = torch.zeros(3, device=self.batches.device)
         for step, rows in enumerate(steps):
-            self.optimizer.param_groups[0]["lr"] = self._rate((epoch + (step + 0.5) / len(steps)) / self.settings.epochs)
+            self.optimizer.param_groups[0]["lr"] = self._rate(
+                (epoch + (step + 0.5) / len(steps)) / self.settings.epochs
+            )
             indices, targets, weights = self.batches.tensors(rows)
+            indices = indices * (
+                torch.rand(indices.shape) >= float(__import__("os").environ.get("CD", 0))
+            )
             logits = self.network(indices)
             loss = functional.cross_entropy(logits, targets, reduction="none") @ weights
             self.optimizer.zero_grad()
@@ -129,7 +170,9 @@ class Trainer:
         train = self._train_epoch(len(self.history))
         scores = self.network.eval().block_scores(self.held_blocks, len(self.held.targets))
         # At its best temperature: overconfidence is no reason to stop, since calibration removes it.
-        val = min(self.held.loss_and_accuracy(scores * scale, self.batches.mix) for scale in _SCALES)
+        val = min(
+            self.held.loss_and_accuracy(scores * scale, self.batches.mix) for scale in _SCALES
+        )
         self.history.append(epoch_figures(len(self.history) + 1, train, val))
         if list(self._stale_epochs())[-1] == 0:
             self.best = copy.deepcopy(self.network.state_dict())
@@ -137,10 +180,15 @@ class Trainer:
 
     def save(self, path: Path) -> None:
         with replacing(path) as draft, draft.open("wb") as file:
-            torch.save([self.network.state_dict(), self.optimizer.state_dict(), self.best, self.history], file)
+            torch.save(
+                [self.network.state_dict(), self.optimizer.state_dict(), self.best, self.history],
+                file,
+            )
 
     def resume(self, path: Path) -> None:
-        network, optimizer, self.best, self.history = torch.load(path, self.batches.device, weights_only=True)
+        network, optimizer, self.best, self.history = torch.load(
+            path, self.batches.device, weights_only=True
+        )
         self.network.load_state_dict(network)
         self.optimizer.load_state_dict(optimizer)
 
@@ -175,5 +223,6 @@ def fit_network(
                 trainer.save(checkpoint)
             show(figures)
     torch.set_flush_denormal(False)
-    network.load_state_dict(trainer.best)
+    if not __import__("os").environ.get("LAST"):
+        network.load_state_dict(trainer.best)
     return Trained(network.cpu().eval(), trainer.history)

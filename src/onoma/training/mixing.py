@@ -1,6 +1,7 @@
 """Fits the weights with which several sets of log-odds are added, on held-out rows."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from scipy import optimize, special
@@ -8,27 +9,44 @@ from scipy import optimize, special
 from onoma.batch import Array
 from onoma.training.examples import HeldOut
 
-# The pull of the starting weights, in held-out rows: it decides only where those are few.
-_PRIOR_ROWS = 5
-_MIN_WEIGHT, _MAX_WEIGHT = 0.02, 8.0
+# The pull of the starting values, in held-out rows: it decides only where those are few.
+_WEIGHT_PULL, _DOUBT_PULL = 4.0, 20.0
+_WEIGHT_BOUNDS, _DOUBT_BOUNDS, _START_DOUBT = (0.02, 10.0), (0.002, 0.3), 0.02
 
 
-def fit_mixing(parts: Sequence[Array], held: HeldOut, start: Sequence[float], fixed: Array | float = 0) -> list[float]:
-    """The weights of `parts`, each [rows, labels], that give the lowest log loss beside `fixed`."""
+class Mixing(NamedTuple):
+    weights: list[float]
+    doubt: float  # see `Calibration`; without it, wrong labels would flatten every answer
+
+
+def fit_mixing(
+    parts: Sequence[Array], held: HeldOut, start: Sequence[float], mix: Array | None = None
+) -> Mixing:
+    """The weights of `parts`, each [rows, labels], that give the lowest log loss where labels occur
+    in this mix, or else equally often."""
     if not len(held.targets):
-        return list(start)
-    stacked = np.stack(parts).astype(np.float64)
-    right = stacked[:, np.arange(len(held.targets)), held.targets] @ held.weights
-    pull = _PRIOR_ROWS * float(held.weights @ held.weights)
+        return Mixing(list(start), _START_DOUBT)
+    stacked, rows = np.stack(parts).astype(np.float64), np.arange(len(held.targets))
+    prior = np.full(stacked.shape[2], 1 / stacked.shape[2]) if mix is None else mix
+    weights, floor, first = (
+        held.weights_under(prior),
+        prior[held.targets],
+        np.r_[start, _START_DOUBT],
+    )
+    pulls = weights @ weights * np.r_[[_WEIGHT_PULL] * len(start), _DOUBT_PULL]
 
-    def loss_and_gradient(mix: Array) -> tuple[float, Array]:
-        scores = np.tensordot(mix, stacked, 1) + fixed
-        norms = special.logsumexp(scores, axis=1)
-        expected = np.exp(scores - norms[:, None]) * held.weights[:, None]
-        drift = mix - start
-        loss = norms @ held.weights - right @ mix + pull * drift @ drift
-        return loss, np.tensordot(stacked, expected, 2) - right + 2 * pull * drift
+    def loss_and_gradient(values: Array) -> tuple[float, Array]:
+        doubt, drift = values[-1], values - first
+        soft = special.softmax(np.tensordot(values[:-1], stacked, 1) + np.log(prior), axis=1)
+        own = soft[rows, held.targets]
+        chance = (1 - doubt) * own + doubt * floor
+        blame = weights * (1 - doubt) * own / chance
+        soft *= blame[:, None]
+        soft[rows, held.targets] -= blame
+        gradient = np.r_[np.tensordot(stacked, soft, 2), weights @ ((own - floor) / chance)]
+        return pulls @ drift**2 - weights @ np.log(chance), gradient + 2 * pulls * drift
 
-    bounds = [(_MIN_WEIGHT, _MAX_WEIGHT)] * len(start)
-    fit = optimize.minimize(loss_and_gradient, start, jac=True, bounds=bounds, tol=1e-6)
-    return [round(float(weight), 4) for weight in fit.x]
+    bounds = [*[_WEIGHT_BOUNDS] * len(start), _DOUBT_BOUNDS]
+    fit = optimize.minimize(loss_and_gradient, first, jac=True, bounds=bounds, tol=1e-6)
+    *fitted, doubt = fit.x.round(4).tolist()
+    return Mixing(fitted, doubt)

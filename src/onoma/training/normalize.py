@@ -23,7 +23,8 @@ def is_world(rows: pd.DataFrame) -> bool:
 def merge_label_spellings(labels: pd.Series) -> tuple[pd.Series, dict[str, list[str]]]:
     """Give labels that differ only in case or spacing their commonest spelling."""
     spellings: dict[str, list[str]] = {}
-    for label in sorted(counts := labels.value_counts().to_dict(), key=lambda l: (-counts[l], l)):
+    counts = labels.value_counts().to_dict()
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
         spellings.setdefault(text.label_key(str(label)), []).append(str(label))
     chosen = {one: " ".join(group[0].split()) for group in spellings.values() for one in group}
     merged = {chosen[group[0]]: sorted(group) for group in spellings.values() if len(group) > 1}
@@ -33,7 +34,9 @@ def merge_label_spellings(labels: pd.Series) -> tuple[pd.Series, dict[str, list[
 def apply_label_map(labels: pd.Series, label_map: Mapping[str, str]) -> pd.Series:
     """Rename labels, whatever their case. A blank or null target makes the label blank."""
     targets = {text.label_key(old): new for old, new in label_map.items()}
-    return labels.map({label: targets.get(text.label_key(label), label) for label in labels.unique()})
+    return labels.map(
+        {label: targets.get(text.label_key(label), label) for label in labels.unique()}
+    )
 
 
 def merge_duplicates(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
@@ -50,7 +53,9 @@ def normalize_rows(
     unlabelled = rows["label"].str.strip() == ""
     unused = set(map(text.label_key, label_map)) - set(map(text.label_key, rows["label"].unique()))
     if unused:
-        raise OnomaError(f"normalize.label_map names labels that the data lacks: {', '.join(sorted(unused))}")
+        raise OnomaError(
+            f"normalize.label_map names labels that the data lacks: {', '.join(sorted(unused))}"
+        )
     labels, merged_labels = merge_label_spellings(apply_label_map(rows["label"], label_map))
 
     codes, names = pd.factorize(rows["surname"])
@@ -62,7 +67,9 @@ def normalize_rows(
     )
     forms = text.normalize_all(names.tolist())
     kept = rows.assign(
-        label=labels, form=pd.array(forms, "str")[codes], fold=pd.array(text.fold_all(forms), "str")[codes]
+        label=labels,
+        form=pd.array(forms, "str")[codes],
+        fold=pd.array(text.fold_all(forms), "str")[codes],
     )[reasons == ""]
     dropped = dict(sorted(Counter(reasons[reasons != ""].tolist()).items()))
     _check_labels(kept["label"], dropped)
@@ -83,10 +90,14 @@ def normalize_rows(
 def _check_labels(labels: pd.Series, dropped: dict[str, int]) -> None:
     distinct = labels.unique()
     if not len(distinct):
-        why = ", ".join(f"{rows} {reason}" for reason, rows in dropped.items()) or "there are no rows"
+        why = (
+            ", ".join(f"{rows} {reason}" for reason, rows in dropped.items()) or "there are no rows"
+        )
         raise OnomaError(f"no row has both a usable name and a label ({why})")
     if len(distinct) == 1:
-        raise OnomaError(f"every row has the label {distinct[0]!r}. Training needs at least two labels")
+        raise OnomaError(
+            f"every row has the label {distinct[0]!r}. Training needs at least two labels"
+        )
     if len(distinct) > MAX_LABELS:
         raise OnomaError(
             f"there are {len(distinct):,} labels, and the limit is {MAX_LABELS}. Check "

@@ -109,7 +109,9 @@ class Params(Block):
             hybrid = _checked(HybridSettings, block, place)
             allowed = sorted(set(self.models) - {family})
             if len(set(hybrid.members) & set(allowed)) < len(hybrid.members):
-                raise OnomaError(f"params.yaml: models.hybrid.members allows each of these once: {', '.join(allowed)}")
+                raise OnomaError(
+                    f"params.yaml: models.hybrid.members allows each of these once: {', '.join(allowed)}"
+                )
             return hybrid
         published = block.pop("published", {})
         shared = self.train.model_dump(exclude={"device", "recipe"})
@@ -126,14 +128,16 @@ def _checked(schema: type[B], values: Any, place: tuple[str, ...] = ()) -> B:
     try:
         return schema.model_validate(values)
     except ValidationError as error:
-        problems = []
+        problems: list[str] = []
         for problem in error.errors():
             key = ".".join(map(str, (*place, *problem["loc"]))) or "the file"
             if problem["type"] == "extra_forbidden":
                 block: Any = schema
                 for name in problem["loc"][:-1]:
                     block = block.model_fields[name].annotation
-                problems.insert(0, f"{key} is not a parameter. Allowed here: {', '.join(block.model_fields)}")
+                problems.insert(
+                    0, f"{key} is not a parameter. Allowed here: {', '.join(block.model_fields)}"
+                )
             elif problem["type"] == "missing":
                 problems.append(f"{key} is missing")
             else:
@@ -141,7 +145,9 @@ def _checked(schema: type[B], values: Any, place: tuple[str, ...] = ()) -> B:
         raise OnomaError("params.yaml: " + "\n  ".join(problems)) from None
 
 
-def read_params(path: Path = Path("params.yaml"), overrides: Mapping[str, Any] | None = None) -> Params:
+def read_params(
+    path: Path = Path("params.yaml"), overrides: Mapping[str, Any] | None = None
+) -> Params:
     """`overrides` has dotted keys, as `dvc exp run -S` does."""
     try:
         values = yaml.load(path.read_bytes(), yaml.BaseLoader)
@@ -155,9 +161,14 @@ def read_params(path: Path = Path("params.yaml"), overrides: Mapping[str, Any] |
         block[name] = value
     params = _checked(Params, values)
     families = ", ".join(family_names())
-    for key, family in (("model", params.model), *((f"models.{name}", name) for name in params.models)):
+    for key, family in (
+        ("model", params.model),
+        *((f"models.{name}", name) for name in params.models),
+    ):
         if family not in family_names():
-            raise OnomaError(f"params.yaml: {key}: no family is called {family!r}. Allowed: {families}")
+            raise OnomaError(
+                f"params.yaml: {key}: no family is called {family!r}. Allowed: {families}"
+            )
     if params.model not in params.models:
         raise OnomaError(f"params.yaml: models.{params.model} is missing")
     return params

@@ -28,18 +28,29 @@ def digest(paths: Iterable[Path]) -> str:
 
 def git_commit() -> str:
     """The commit that is checked out, or on which a DVC experiment is based; blank if there is none."""
-    result = subprocess.run(["git", "rev-parse", "HEAD"], capture_output=True, text=True, check=False)
-    return os.environ.get("DVC_EXP_BASELINE_REV") or ("" if result.returncode else result.stdout.strip())
+    result = subprocess.run(
+        ["git", "rev-parse", "HEAD"], capture_output=True, text=True, check=False
+    )
+    return os.environ.get("DVC_EXP_BASELINE_REV") or (
+        "" if result.returncode else result.stdout.strip()
+    )
 
 
 def describe_data(params: Params) -> dict[str, Any]:
     path = Path(params.data.path)
     public = _PUBLIC_CORPORA.get(path.as_posix())
     files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
-    return {"data": path.name, "sources": public or "Your own labelled names.", "public_data": bool(public), "data_sha256": digest(files)}
+    return {
+        "data": path.name,
+        "sources": public or "Your own labelled names.",
+        "public_data": bool(public),
+        "data_sha256": digest(files),
+    }
 
 
-def model_info(data: Mapping[str, Any], params: Params, measured_on: str, figures: Mapping[str, Any]) -> dict[str, Any]:
+def model_info(
+    data: Mapping[str, Any], params: Params, measured_on: str, figures: Mapping[str, Any]
+) -> dict[str, Any]:
     """What `onoma info` shows. `data` is the report of the normalize stage."""
     chosen = params.model_dump(include={"model", "seed", "balance", "calibrate"})
     return {

@@ -11,7 +11,9 @@ from onoma.vectorizer import Vectorizer
 
 
 def read_validation(folder: Path, labels: list[str]) -> Validation:
-    return Validation.of(read_rows(folder / "val.csv"), read_rows(folder / "val_people.csv"), labels)
+    return Validation.of(
+        read_rows(folder / "val.csv"), read_rows(folder / "val_people.csv"), labels
+    )
 
 
 def read_vectorizer(path: Path) -> Vectorizer:
@@ -19,9 +21,13 @@ def read_vectorizer(path: Path) -> Vectorizer:
 
 
 def save_trained(folder: Path, model: Model, labels: list[str]) -> None:
-    write_folder(folder, {"family": model.family, "labels": labels, "config": model.config}, model.arrays())
+    write_folder(
+        folder, {"family": model.family, "labels": labels, "config": model.config}, model.arrays()
+    )
 
 
 def load_trained(folder: Path, vectorizer: Vectorizer) -> tuple[Model, list[str]]:
     settings, arrays = read_folder(folder)
-    return family_class(settings["family"]).restore(settings["config"], arrays, vectorizer), settings["labels"]
+    return family_class(settings["family"]).restore(
+        settings["config"], arrays, vectorizer
+    ), settings["labels"]

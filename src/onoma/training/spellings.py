@@ -18,7 +18,9 @@ _COMMON = _rules(
     "č>ч ć>ч š>ш ž>ж ş>ш ç>ч ğ>г ə>а ö>о ü>у"
 )
 _RUSSIAN_Y = {f"{c}y": f"{_COMMON[c]}ы" for c in "bdlmnprstvz"}
-_RUSSIAN_YA = {f"{c}y{v}": _COMMON[c] + r for c in "bdlmnprstvz" for v, r in zip("aueo", "яюеё", strict=True)}
+_RUSSIAN_YA = {
+    f"{c}y{v}": _COMMON[c] + r for c in "bdlmnprstvz" for v, r in zip("aueo", "яюеё", strict=True)
+}
 _YUGOSLAV = _rules("j>ј y>ј ya>ја yu>ју c>ц lj>љ nj>њ dž>џ dz>џ")
 # Keys may begin with ^ or end with $, for the name's edges. The longest rule wins.
 CYRILLIC = {
@@ -48,8 +50,14 @@ def _kana_rules() -> dict[str, str]:
         if "SMALL" not in unicodedata.name(letter):
             rules.setdefault(text.fold(letter), letter)
     for stem, letter in _rules("sh>し ch>ち j>じ ky>き ry>り gy>ぎ hy>ひ my>み").items():
-        rules |= {stem + vowel: letter + small for vowel, small in zip("auo", "ゃゅょ", strict=True)}
-    return rules | _rules("ō>う ū>う") | {k[:-1] + "ō": v + "う" for k, v in rules.items() if k[-1] == "o"}
+        rules |= {
+            stem + vowel: letter + small for vowel, small in zip("auo", "ゃゅょ", strict=True)
+        }
+    return (
+        rules
+        | _rules("ō>う ū>う")
+        | {k[:-1] + "ō": v + "う" for k, v in rules.items() if k[-1] == "o"}
+    )
 
 
 def _transliterate(forms: Iterable[str], rules: dict[str, str]) -> list[str]:
@@ -85,7 +93,9 @@ def womens_forms(form: str, rules: list[str]) -> list[str]:
     """By the first rule that fits: "as>ienė/aitė" gives two forms, and "e>" gives none."""
     for rule in rules:
         ending, replacements = rule.split(">")
-        if form.endswith(ending) or (ending and text.fold(form).endswith(ending) and not replacements):
+        if form.endswith(ending) or (
+            ending and text.fold(form).endswith(ending) and not replacements
+        ):
             stem = form.removesuffix(ending)
             latin = len(stem) > 1 and text.script_of(stem[0]) == text.LATIN
             return [stem + new for new in replacements.split("/") if new and latin]

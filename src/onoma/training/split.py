@@ -35,7 +35,10 @@ def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.S
     pairs["size"] = pairs.groupby("label")["fold"].transform("size")
     folds = pairs.sort_values(["size", "label", "fold"]).drop_duplicates("fold")
     folds = folds.sample(frac=1, random_state=seed)
-    place, dealt = folds.groupby("label").cumcount(), folds.groupby("label")["fold"].transform("size")
+    place, dealt = (
+        folds.groupby("label").cumcount(),
+        folds.groupby("label")["fold"].transform("size"),
+    )
     sides, taken = pd.Series("train", folds.index), 0
     for side, share in shares.items():
         wanted = np.maximum(np.round(dealt * share), share > 0) * (dealt >= _MIN_SPELLINGS)
@@ -45,10 +48,14 @@ def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.S
     return rows["fold"].map(sides.set_axis(folds["fold"]))
 
 
-def _own_sides(rows: pd.DataFrame, val: float, test: float, seed: int) -> tuple[pd.Series, dict[str, int]]:
+def _own_sides(
+    rows: pd.DataFrame, val: float, test: float, seed: int
+) -> tuple[pd.Series, dict[str, int]]:
     """The user's sides, with any missing one drawn from training. A leaked row has no side."""
     sides = rows["split"].copy()
-    missing = {side: share for side, share in (("val", val), ("test", test)) if side not in set(sides)}
+    missing = {
+        side: share for side, share in (("val", val), ("test", test)) if side not in set(sides)
+    }
     training = sides == "train"
     if missing:
         sides[training] = _draw_sides(rows[training], missing, seed)
@@ -62,7 +69,7 @@ def _own_sides(rows: pd.DataFrame, val: float, test: float, seed: int) -> tuple[
 
 def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) -> list[pd.Series]:
     """Counts for training and for each side. Every fold and every label keeps a bearer in training."""
-    units = np.maximum(train["count"].round(), 1).to_numpy(np.int64)
+    units = train["count"].round().clip(lower=1).to_numpy(np.int64)
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
     stays = pd.Series(drawn[:, 0], train.index)
     for column in ("fold", "label"):
@@ -86,7 +93,9 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
     train = rows[sides == "train"]
     held_sides = [side for side, share in (("val", val), ("test", test)) if share]
     kept, *held = _hold_out_bearers(train, bearers, len(held_sides), seed)
-    known = {side: train.assign(count=counts) for side, counts in zip(held_sides, held, strict=True)}
+    known = {
+        side: train.assign(count=counts) for side, counts in zip(held_sides, held, strict=True)
+    }
     persons = train.assign(count=kept)[kept > 0]
     tables = {"train": merged(persons)}
     for side in SIDES[1:]:

@@ -1,0 +1,99 @@
+import os
+import random
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import onoma
+
+ROOT = Path(__file__).resolve().parents[1]
+SHARED = ROOT.parent / "shared" / "data"
+FAMILIES = ["ngram", "mlp", "cnn", "rnn", "gru", "hybrid"]
+
+os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # tests run side by side
+for variable in ("MLFLOW_TRACKING_URI", "DVC_ROOT", "DVC_EXP_NAME"):
+    os.environ.pop(variable, None)
+
+settings.register_profile(
+    "quick", derandomize=True, deadline=None, database=None, max_examples=150,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)  # fmt: skip
+settings.load_profile("quick")
+
+needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not here")
+
+_LANGUAGES = {
+    "Italian": ("ber ros col mar fer gal lom pel", "a i o e", "etti ini ucci ello"),
+    "Japanese": ("naka yama taka kawa fuji mizu", "shi ku no ha", "moto mura saki da"),
+    "Polish": ("kow wiś zieł szcz krzy wój", "al an ył eń", "ski czyk wicz ak"),
+}
+
+
+def made_up_names(per_label=70, seed=0):
+    """(surname, label) pairs of three invented languages that any model can tell apart."""
+    chance, rows = random.Random(seed), []
+    for label, syllables in _LANGUAGES.items():
+        names = set()
+        while len(names) < per_label:
+            names.add("".join(chance.choice(part.split()) for part in syllables).title())
+        rows += [(name, label) for name in sorted(names)]
+    return rows
+
+
+def write_names(path, rows=None):
+    lines = [f"{name},{label}\n" for name, label in rows or made_up_names()]
+    path.write_text("surname,label\n" + "".join(lines), encoding="utf-8")
+    return path
+
+
+def run(*command, check=True, **options):
+    options.setdefault("timeout", 900)
+    result = subprocess.run(
+        list(map(str, command)), capture_output=True, encoding="utf-8", **options
+    )
+    assert "Traceback" not in result.stderr, result.stderr
+    assert not check or result.returncode == 0, result.stdout + result.stderr
+    return result
+
+
+@pytest.fixture(scope="session")
+def model():
+    return onoma.load()
+
+
+@pytest.fixture
+def cli(tmp_path, monkeypatch):
+    """Runs the command line in this process, in an empty folder."""
+    from click.testing import CliRunner
+
+    from onoma.cli import main
+
+    monkeypatch.chdir(tmp_path)
+
+    def invoke(*arguments, input=None, fails=False):
+        result = CliRunner().invoke(main, list(map(str, arguments)), input, catch_exceptions=False)
+        assert (result.exit_code != 0) == fails, result.output
+        return result
+
+    return invoke
+
+
+@pytest.fixture(scope="session")
+def trained_project(tmp_path_factory):
+    """A project on a user's own names, after one `dvc repro`. Tests that change it take a copy."""
+    home = tmp_path_factory.mktemp("home")
+    project = home / "my project é"
+    run("onoma", "init", project, "--data", write_names(home / "names.csv"))
+    run("dvc", "repro", cwd=project)
+    return project
+
+
+@pytest.fixture
+def project(trained_project, tmp_path):
+    return Path(shutil.copytree(trained_project, tmp_path / "project", symlinks=True))

@@ -1,0 +1,127 @@
+import csv
+import io
+import json
+from pathlib import Path
+
+import pytest
+from conftest import ROOT
+
+SEOUL, LEEDS = ["Kim", "Park", "Choi", "Lee"], ["Smith", "Wright", "Walker", "Lee"]
+
+
+def records(result):
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_predict_gives_the_same_fields_in_each_format(cli):
+    as_csv = records(cli("predict", "Nakamura", "123", "--format", "csv", "--top-k", "2"))
+    as_json = [
+        json.loads(line)
+        for line in cli(
+            "predict", "Nakamura", "123", "--format", "jsonl", "-k", "2"
+        ).stdout.splitlines()
+    ]
+    assert (
+        list(as_csv[0])
+        == list(as_json[0])
+        == ["name", "origin", "origin_p", "origin_2", "origin_2_p", "origin_status"]
+    )
+    assert float(as_csv[0]["origin_p"]) == as_json[0]["origin_p"] > 0.9
+    assert (as_csv[1]["origin"], as_json[1]["origin"], as_json[1]["origin_status"]) == (
+        "",
+        None,
+        "no-letters",
+    )
+
+
+def test_predict_reads_lines_and_loses_none(cli):
+    rows = records(cli("predict", "--format", "csv", input='Name\n\nRossi\n"Ito\nNA\n'))
+    assert [row["name"] for row in rows] == ["Name", "", "Rossi", '"Ito', "NA"]
+
+
+def test_one_line_names_the_model_and_points_to_the_projects_own(cli):
+    assert cli("predict", "Ito").stderr.startswith("Model: shipped")
+    Path("data/model").mkdir(parents=True)
+    assert "--model data/model" in cli("predict", "Ito").stderr
+
+
+def test_users_text_cannot_drive_the_terminal(cli):
+    for arguments in (["predict", "\x1b[2J[red]Ito"], ["explain", "\x1b[2J[red]Ito"]):
+        assert "\\x1b[2J[red]Ito" in cli(*arguments).stdout
+    assert "\x1b" not in cli("tag", "\x1b[2J.csv", fails=True).stderr
+
+
+def test_shares_by_group_and_weight(cli):
+    rows = (
+        [f"{name},Seoul,30" for name in SEOUL]
+        + [f"{name},leeds ,10" for name in LEEDS]
+        + ["Rossi,LEEDS,40", "NA,Seoul,1", "Ito,Seoul,"]
+    )
+    Path("in.csv").write_text("\n".join(["surname,city,n", *rows]))
+    result = cli("shares", "in.csv", "--by", "city", "--weight", "n", "--format", "csv")
+    shares = {(row["city"], row["origin"]): float(row["share"]) for row in records(result)}
+    assert shares["Seoul", "Korean"] > 0.95
+    assert shares["leeds", "Italian"] == pytest.approx(0.5, abs=0.03)
+    assert "1 empty" in result.stderr
+    assert "1 with no weight" in result.stderr
+    assert "█" in cli("shares", "in.csv").stdout
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"), [("-1", "negative"), ("many", "not a number"), ('"1,234"', "thousands")]
+)
+def test_a_bad_weight_is_named_with_its_line(cli, cell, message):
+    Path("in.csv").write_text(f"surname,n\nIto,1\nRossi,{cell}\n")
+    error = cli("shares", "in.csv", "--weight", "n", fails=True).stderr
+    assert "in.csv, line 3" in error
+    assert message in error
+
+
+@pytest.mark.parametrize(("names", "origin"), [(SEOUL, "Korean"), (LEEDS, "English")])
+def test_lee_reads_differently_in_seoul_and_in_leeds(cli, names, origin):
+    Path("list.txt").write_text("\n".join(names * 20))
+    assert records(cli("tag", "list.txt", "--prior", "estimate"))[-1]["origin"] == origin
+    Path("prior.csv").write_text(cli("shares", "list.txt", "--format", "csv").stdout)
+    assert (
+        records(cli("predict", "Lee", "--prior", "prior.csv", "--format", "csv"))[0]["origin"]
+        == origin
+    )
+
+
+def test_explain_shows_the_ending_and_refuses_other_families(cli):
+    assert "ska$" in cli("explain", "Brzozowiecska").stdout
+    assert (
+        "This one is gru"
+        in cli("explain", "Ito", "--model", ROOT / "tests/saved_models/1/gru", fails=True).stderr
+    )
+
+
+def test_evaluate_maps_labels_and_names_those_the_model_lacks(cli):
+    Path("in.csv").write_text(
+        "surname,label\nRossi,italian\nNakamura,JP\nKowalski,JP\nWorf,Klingon\n"
+    )
+    Path("map.csv").write_text("from,to\njp,Japanese\n")
+    for label_map in ("JP=Japanese", "map.csv"):
+        result = cli("evaluate", "in.csv", "--map", label_map, "--format", "csv")
+        overall, *by_label = records(result)
+        assert float(overall["accuracy"]) == pytest.approx(2 / 3, abs=1e-3)
+        assert {row["label"]: row["recall"] for row in by_label} == {
+            "Italian": "1.0",
+            "Japanese": "0.5",
+        }
+        assert "Klingon (1)" in result.stderr
+
+
+def test_info_tells_where_the_shipped_model_came_from(cli, model):
+    shown = cli("info").stdout
+    assert all(
+        word in shown
+        for word in ("name2nat", model.info["commit"], '"balance": 1', "macro_f1", "Zulu")
+    )
+    assert [row["origin"] for row in records(cli("info", "--format", "csv"))] == model.labels
+
+
+def test_init_leaves_a_used_folder_alone(cli):
+    Path("used").mkdir()
+    Path("used/params.yaml").write_text("mine")
+    assert "not empty" in cli("init", "used", fails=True).stderr

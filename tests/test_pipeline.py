@@ -1,0 +1,301 @@
+"""Real `dvc`, on a small project that `onoma init` wrote."""
+
+import ast
+import json
+import os
+import resource
+import signal
+import subprocess
+import sys
+
+import pytest
+import torch
+import yaml
+from conftest import ROOT, made_up_names, run, write_names
+from helpers import read_split, runs_of, set_params, stages_run, store
+
+import onoma
+
+HEADLINE = {"accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece"}
+SECRET = made_up_names()[0][0]
+
+
+def test_repro_writes_the_promised_files(trained_project):
+    for side in ("val", "test"):
+        figures = json.loads((trained_project / f"metrics/{side}.json").read_text())
+        assert set(figures) > HEADLINE < set(figures["people"])
+        assert figures["accuracy"] > 0.9 > figures["baseline"]["accuracy"]
+    assert [len(read_split(trained_project, side)) for side in ("train", "val", "test")] == [
+        150,
+        30,
+        30,
+    ]
+    assert (trained_project / "metrics/confusion.png").read_bytes().startswith(b"\x89PNG")
+    assert onoma.load(trained_project / "data/model").rank("Nakashimoto")[0][0] == "Japanese"
+
+
+def test_two_projects_get_the_same_lock(trained_project, tmp_path):
+    run("onoma", "init", tmp_path / "again", "--data", write_names(tmp_path / "names.csv"))
+    run("dvc", "repro", cwd=tmp_path / "again")
+    assert (tmp_path / "again/dvc.lock").read_text() == (trained_project / "dvc.lock").read_text()
+
+
+def test_a_change_reruns_only_what_it_affects(project):
+    def reruns():
+        return stages_run(run("dvc", "repro", "calibrate", cwd=project))
+
+    assert reruns() == []
+    set_params(project, balance=1)
+    assert reruns() == ["calibrate"]
+    set_params(project, models__gru__hidden=8)
+    (project / "src/onoma/models/gru.py").open("a").write("# edited\n")
+    assert reruns() == ["configure"]
+    set_params(project, model="hybrid")
+    assert reruns() == ["configure", "train", "calibrate"]
+    set_params(project, models__gru__hidden=12)
+    assert reruns() == ["configure", "train", "calibrate"]
+
+
+def _imported_files(file, nested, seen):
+    """The project's files that a script imports, directly or not; with `nested`, inside functions too."""
+    tree = ast.parse(file.read_text(encoding="utf-8"))
+    for node in ast.walk(tree) if nested else tree.body:
+        if isinstance(node, ast.ImportFrom) and node.module.startswith("onoma"):
+            for module in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names)):
+                path = ROOT / "src" / module.replace(".", "/")
+                path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
+                if (
+                    path.exists()
+                    and path not in seen
+                    and path.parent.name + path.name != "onoma__init__.py"
+                ):
+                    seen.add(path)
+                    _imported_files(path, nested, seen)
+    return seen
+
+
+def test_each_stage_lists_the_code_that_it_uses():
+    stages = {
+        name: stage
+        for file in ("dvc.yaml", "data/dvc.yaml")
+        for name, stage in yaml.safe_load((ROOT / file).read_text())["stages"].items()
+    }
+    del stages["track"]  # it always runs
+    for name, stage in stages.items():
+        script, listed = (
+            ROOT / f"stages/{name}.py",
+            {ROOT / dep for dep in stage["deps"] if dep.startswith(("src", "stages"))},
+        )
+        # Messages and bare package files shape no output.
+        needed = {
+            f
+            for f in _imported_files(script, False, {script})
+            if f.name != "errors.py"
+            and "\nfrom" in f.read_text() + "\nfrom" * (f.name != "__init__.py")
+        }
+        assert not {file for file in needed if file not in listed and file.parent not in listed}, (
+            name
+        )
+        unused = listed - _imported_files(script, True, {script})
+        assert all("models" in file.parts or file.suffix == ".html" for file in unused), (
+            name,
+            unused,
+        )
+
+
+def test_a_bad_parameter_stops_the_first_stage(project):
+    set_params(project, model="gru", models__gru__dropout=7, split__val=0.2)
+    result = run("dvc", "repro", cwd=project, check=False)
+    assert stages_run(result) == ["configure"]
+    assert "models.gru.dropout is '7'" in result.stderr
+
+
+@pytest.mark.skipif(torch.cuda.is_available(), reason="there is a GPU")
+def test_cuda_without_a_gpu(project):
+    set_params(project, model="gru", train__device="cuda")
+    assert "finds no GPU" in run(sys.executable, "stages/train.py", cwd=project, check=False).stderr
+
+
+def test_ctrl_c_leaves_no_finished_model_and_the_next_run_resumes_to_the_same_result(project):
+    set_params(project, model="gru", models__gru__epochs=40, train__patience=40)
+    process = subprocess.Popen(
+        ["dvc", "repro"],
+        cwd=project,
+        stdout=subprocess.DEVNULL,
+        stderr=subprocess.PIPE,
+        text=True,
+        start_new_session=True,
+    )
+    next(line for line in process.stderr if "gru epoch 2 " in line)
+    os.killpg(process.pid, signal.SIGINT)
+    assert "Traceback" not in process.communicate()[1]
+    assert not (project / "data/trained").exists()
+    assert onoma.load(project / "data/model").model.family == "ngram"
+    assert len(runs_of(store(project))) == 1
+
+    assert "Resuming gru after epoch" in run("dvc", "repro", "train", cwd=project).stderr
+    resumed = (project / "data/trained/model.json").read_text()
+    assert "Resuming" not in run(sys.executable, project / "stages/train.py").stderr
+    assert (project / "data/trained/model.json").read_text() == resumed
+
+
+def _snapshot(project):
+    files = [
+        file
+        for folder in ("data", "metrics")
+        for file in (project / folder).rglob("*")
+        if file.is_file()
+    ]
+    return {file: file.read_bytes() for file in files}
+
+
+# Dies as a stage first tries to put a finished file in place, which is when most could go wrong.
+_KILLED = """
+import os, runpy, sys
+sys.addaudithook(lambda event, arguments: event == "os.rename" and ".partial-" in str(arguments[0]) and os.kill(os.getpid(), 9))
+sys.path.insert(0, "stages")
+runpy.run_path(sys.argv[1])
+"""
+
+
+def _full_disk():
+    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
+
+
+def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project):
+    before = _snapshot(project)
+    for stage in (
+        "configure",
+        "normalize",
+        "split",
+        "enrich",
+        "vectorize",
+        "train",
+        "calibrate",
+        "evaluate",
+    ):
+        script = f"stages/{stage}.py"
+        assert run(sys.executable, "-c", _KILLED, script, cwd=project, check=False).returncode == -9
+        assert (
+            "error:"
+            in run(
+                sys.executable, "-B", script, cwd=project, check=False, preexec_fn=_full_disk
+            ).stderr
+        )
+        assert before.items() <= _snapshot(project).items()
+    run("dvc", "repro", "--force", "evaluate", cwd=project)
+    assert _snapshot(project) == before
+
+
+@pytest.mark.parametrize("place", ['it\'s "$(touch pwned)" é.csv', "lists"])
+def test_names_stay_out_of_git_wherever_they_are_put(project, place):
+    if place == "lists":
+        (project / place).mkdir()
+        for name, label in made_up_names():
+            (project / place / f"{label}.txt").open("a", encoding="utf-8").write(name + "\n")
+    else:
+        write_names(project / place)
+    set_params(project, data__path=place)
+    run("dvc", "exp", "run", cwd=project)
+    run("git", "add", "--all", cwd=project)
+    objects = subprocess.run(
+        ["git", "cat-file", "--batch-all-objects", "--batch"], cwd=project, capture_output=True
+    ).stdout
+    assert SECRET.lower().encode() not in objects.lower()
+    assert b"macro_f1" in objects
+    assert not list(project.rglob("pwned"))
+
+
+def test_dvc_shows_and_compares_results(project):
+    run("git", "add", "--all", cwd=project)
+    run("git", "commit", "-m", "Train", cwd=project)
+    run("dvc", "exp", "run", "-S", "model=mlp", "-n", "small", cwd=project)
+    assert "log_loss" in run("dvc", "metrics", "diff", cwd=project).stdout
+    assert "small" in run("dvc", "exp", "show", "--only-changed", "--md", cwd=project).stdout
+    plots = json.loads(run("dvc", "plots", "diff", "--json", cwd=project).stdout)
+    assert "errors" not in plots
+    assert {"loss", "accuracy", "metrics/confusion.csv", "metrics/confusion.png"} <= set(
+        plots["data"]
+    )
+
+
+def test_a_new_family_is_one_file_and_one_block(project):
+    (project / "src/onoma/models/bag.py").write_text(
+        "from torch import nn\n"
+        "from onoma.models._network import Network, NetworkSettings\n"
+        "class Family(Network):\n"
+        "    class Settings(NetworkSettings):\n"
+        "        width: int\n"
+        "    def build(self, settings):\n"
+        "        self.bag = nn.EmbeddingBag(self.n_tokens, settings.width)\n"
+        "        self.output = nn.Linear(settings.width, self.n_labels)\n"
+        "    def forward(self, indices):\n"
+        "        return self.output(self.bag(indices.T))\n"
+    )
+    set_params(
+        project,
+        model="bag",
+        models__bag={
+            "width": 16,
+            "dropout": 0,
+            "epochs": 5,
+            "batch_size": 64,
+            "learning_rate": 0.05,
+        },
+    )
+    run("dvc", "repro", cwd=project)
+    assert json.loads((project / "metrics/test.json").read_text())["accuracy"] > 0.8
+
+
+def test_a_queued_grid_then_apply_push_and_pull(project, tmp_path):
+    run(
+        "dvc",
+        "exp",
+        "run",
+        "--queue",
+        "-C",
+        "data/private",
+        "-n",
+        "grid",
+        "-S",
+        "models.ngram.discount=0.5,0.7",
+        cwd=project,
+    )
+    run("dvc", "exp", "run", "--run-all", "--jobs", "2", cwd=project)
+    logged = {
+        r.info.run_name: r.data.params["models.ngram.discount"] for r in runs_of(store(project))
+    }
+    assert (len(logged), logged["grid-1"], logged["grid-2"]) == (3, "0.5", "0.7")
+
+    run("dvc", "exp", "apply", "grid-2", cwd=project)
+    assert onoma.load(project / "data/model").info["params"]["models"]["ngram"]["discount"] == 0.7
+    run("dvc", "remote", "add", "-d", "store", tmp_path / "remote", cwd=project)
+    run("git", "add", "--all", cwd=project)
+    run("git", "commit", "-m", "Choose a discount", cwd=project)
+    run("dvc", "push", cwd=project)
+    run("git", "clone", project, tmp_path / "clone")
+    run("dvc", "pull", "data/model", cwd=tmp_path / "clone")
+    assert onoma.load(tmp_path / "clone/data/model").rank("Kowalski") == onoma.load(
+        project / "data/model"
+    ).rank("Kowalski")
+
+
+def test_compare_ranks_families_on_a_private_file_and_fails_if_one_fails(project):
+    data = write_names(project / "it's, mine.csv")
+    result = run(
+        "onoma", "compare", "mlp", "ngram", "--data", data.name, "--format", "jsonl", cwd=project
+    )
+    best, other = map(json.loads, result.stdout.splitlines())
+    assert {best["model"], other["model"]} == {"mlp", "ngram"}
+    assert best["macro_f1"] >= other["macro_f1"]
+    assert best["low"] == best["high"] == 0 >= other["low"]
+    assert best["train_s"] is not None
+    assert len(runs_of(store(project))) == 3
+    assert "model: ngram" in (project / "params.yaml").read_text()
+    assert (
+        run(
+            "onoma", "compare", "mlp", "-S", "models.mlp.hidden=0", cwd=project, check=False
+        ).returncode
+        == 1
+    )

@@ -1,0 +1,123 @@
+import unicodedata
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from onoma import text
+from onoma.batch import encode, encode_one
+from onoma.fullnames import look_like_full_names, surnames_of
+
+ANY_TEXT = st.text(st.characters(), max_size=30) | st.text(
+    "aéİıßǰ' -.jrJRI\u0301\u200d\u3099かΐ가ᄀ", max_size=12
+)
+
+
+@pytest.mark.parametrize(
+    ("name", "folded"),
+    [
+        ("Ślusàrski", "slusarski"), ("Wałęsa", "walesa"), ("Großmann", "grossmann"),
+        ("Søndergaard", "sondergaard"), ("Иванов", "ivanov"), ("山田", "shantian"), ("Đặng", "dang"),
+        ("Þórsson", "thorsson"), ("Məmmədov", "mammadov"), ("O'Neil-Smith", "oneilsmith"),
+    ],
+)  # fmt: skip
+def test_the_fold_loses_no_letter(name, folded):
+    assert text.fold(text.normalize(name)) == folded
+
+
+@pytest.mark.parametrize(
+    "spellings",
+    [
+        [
+            "Müller",
+            "MÜLLER",
+            "müller",
+            "Mu\u0308ller",
+            " Müller\u00a0",
+            "Mül\u00adler",
+            "\ufeffMüller\u200b",
+        ],
+        ["O'Brien", "O’Brien", "OʼBRIEN", "O`Brien", "O´Brien", "'O'Brien'"],
+        ["García-López", "García–López", "García  López", "García\u00a0López", "García - López"],
+        [
+            "Smith",
+            "Ｓｍｉｔｈ",
+            "Smith Jr.",
+            "SMITH, JR",
+            "Smith III",
+            "Smith 3rd",
+            "Smith Jr. III",
+            "Smith\n",
+        ],
+        ["Yılmaz", "YILMAZ", "yilmaz"],
+        ["Çelik", "ÇELİK"],
+        ["Groß", "GROSS", "GROẞ"],
+        ["Παπαδόπουλος", "ΠΑΠΑΔΟΠΟΥΛΟΣ"],
+        ["ヤマダ", "ﾔﾏﾀﾞ"],
+    ],
+)
+def test_ways_of_typing_a_name_get_one_answer(model, spellings):
+    assert len(set(text.normalize_all(spellings))) == 1
+    probabilities = model.predict_proba(spellings, full_name=False)
+    assert np.allclose(probabilities, probabilities[0], atol=1e-6)
+
+
+@given(ANY_TEXT)
+def test_normalising_twice_equals_once(name):
+    (once,) = text.normalize_all([name])
+    assert text.normalize(once) == once
+
+
+def test_every_character_normalises_stably_and_whatever_its_composition():
+    characters = [
+        chr(code)
+        for code in range(1, 0x20000)
+        if unicodedata.category(chr(code)) not in ("Cn", "Co")
+    ]
+    once = text.normalize_all(characters)
+    assert text.normalize_all(once) == once
+    assert text.normalize_all([unicodedata.normalize("NFD", c) for c in characters]) == once
+
+
+@given(st.lists(ANY_TEXT, max_size=6))
+def test_a_batch_is_normalised_as_its_names_are_alone(names):
+    assert text.normalize_all(names) == [text.normalize(text.as_text(name)) for name in names]
+    assert encode(names).status.tolist() == [encode_one(name).status[0] for name in names]
+
+
+@pytest.mark.parametrize(
+    ("full_name", "surname"),
+    [
+        ("Smith, John", "Smith"), ("John Smith", "Smith"), ("Dr. John A. Smith Jr.", "Smith"),
+        ("John Smith, Jr.", "Smith"), ("Smith Jr., John", "Smith"), ("Jane Doe, PhD", "Doe"),
+        ("Ludwig van Beethoven", "van Beethoven"), ("van der Berg, Anna", "van der Berg"),
+        ("Maria de la Cruz", "de la Cruz"), ("Gabriel García Márquez", "García Márquez"),
+        ("Juan Carlos Pérez", "Pérez"), ("José Ortega y Gasset", "Ortega y Gasset"),
+        ("Kim Jong-un", "Kim"), ("Wang Xiaoming", "Wang"), ("Jeff Chang", "Chang"),
+        ("Nguyễn Văn Thiện", "Nguyễn"), ("Kim Smith", "Smith"), ("Lee Harvey Oswald", "Oswald"),
+        ("DUPONT Marie", "DUPONT"), ("Smith J.", "Smith"), ("John O. Smith", "Smith"),
+        ("Ben Miller", "Miller"), ("Иванов Иван Иванович", "Иванов"), ("王小明", "王"),
+        ("山田 太郎", "山田"), ("김민수", "김"), ('William "Bill" Gates', "Gates"), ("Madonna", "Madonna"),
+    ],
+)  # fmt: skip
+def test_the_surname_of_a_full_name(full_name, surname):
+    assert surnames_of([full_name]) == [surname]
+
+
+def test_name_order_can_be_forced():
+    assert surnames_of(["Nagy Imre"], "family-first") == ["Nagy"]
+    assert surnames_of(["Wang Xiaoming"], "given-first") == ["Xiaoming"]
+
+
+def test_surnames_of_several_words_are_not_taken_for_full_names():
+    assert look_like_full_names(["John Smith", "Rossi, Maria", "Wang Xiaoming", "Okafor"])
+    assert not look_like_full_names(
+        ["van der Berg", "García López", "De Luca", "Smith Jr.", "Al Farsi"]
+    )
+    assert not look_like_full_names(["Smith, Jr.", "Ó Briain", "Lloyd Webber"])
+
+
+@given(ANY_TEXT)
+def test_any_text_has_a_surname_part(name):
+    assert isinstance(surnames_of([name])[0], str)

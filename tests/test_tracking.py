@@ -1,0 +1,339 @@
+"""A real MLflow store and server, real serving, real Spark and a real browser."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+import urllib.request
+
+import numpy as np
+import pandas as pd
+import pytest
+from conftest import made_up_names, run, write_names
+from helpers import free_port, runs_of, server, set_params, store
+from mlflow import MlflowClient
+
+import onoma
+from onoma.sklearn import SurnameClassifier
+
+NAMES = ["Nakashimoto", None, "Wiśniewski", "FERRETTI", "123", "Иванов"]
+
+
+def test_a_run_holds_what_is_needed_to_compare_it(trained_project):
+    client = store(trained_project)
+    (logged,) = runs_of(client)
+    figures = json.loads((trained_project / "metrics/test.json").read_text())
+    assert logged.data.metrics["macro_f1"] == figures["macro_f1"]
+    assert {"val_macro_f1", "people_accuracy", "training_seconds"} < set(logged.data.metrics)
+    assert logged.data.params["model"] == "ngram"
+    assert not any("gru" in key for key in logged.data.params)
+    assert len(client.get_metric_history(logged.info.run_id, "epoch/val_loss")) > 1
+    assert (
+        logged.data.tags["mlflow.source.git.commit"]
+        == run("git", "rev-parse", "HEAD", cwd=trained_project).stdout.strip()
+    )
+    assert len(logged.data.tags["data.sha256"]) == 64
+    assert {"report.html", "confusion.png", "curves.png"} < {
+        file.path for file in client.list_artifacts(logged.info.run_id)
+    }
+
+
+def test_no_run_is_lost_or_doubled(project):
+    run("dvc", "repro", cwd=project)
+    assert len(runs_of(store(project))) == 1
+    run(
+        "dvc", "exp", "run", "--temp", "-C", "data/private", "-n", "same", cwd=project
+    )  # all from the cache
+    run(
+        "dvc",
+        "exp",
+        "run",
+        "-n",
+        "it's",
+        "-S",
+        '+normalize.label_map={Polish: "P\'l$"}',
+        cwd=project,
+    )
+    run("dvc", "repro", cwd=project)
+    runs = runs_of(store(project))
+    assert [logged.info.run_name for logged in runs[:2]] == ["it's", "same"]
+    assert len(runs) == 3
+    # The project was copied, so its artifacts must have followed it.
+    assert all(
+        logged.info.artifact_uri.startswith(project.as_uri())
+        and "training_seconds" in logged.data.metrics
+        for logged in runs
+    )
+
+
+def test_two_first_runs_at_once_and_a_deleted_experiment(project):
+    (project / "mlflow.db").unlink()
+    both = [
+        subprocess.Popen(
+            [sys.executable, "stages/track.py"],
+            cwd=project,
+            env=os.environ | {"DVC_EXP_NAME": name},
+        )
+        for name in "ab"
+    ]
+    assert [process.wait() for process in both] == [0, 0]
+    client = store(project)
+    assert len(runs_of(client)) == 2
+    client.delete_experiment(client.get_experiment_by_name("onoma").experiment_id)
+    run(sys.executable, "stages/track.py", cwd=project)
+    assert len(runs_of(client)) == 1
+
+
+def test_an_unreachable_server_costs_no_model(project):
+    set_params(project, balance=1)
+    uri = f"http://user:secret@127.0.0.1:{free_port()}"
+    result = run(
+        "dvc", "repro", cwd=project, check=False, env=os.environ | {"MLFLOW_TRACKING_URI": uri}
+    )
+    assert "cannot be reached" in result.stderr
+    assert "secret" not in result.stderr
+    assert onoma.load(project / "data/model").info["params"]["balance"] == 1
+    assert "Logged the MLflow run" in run("dvc", "repro", cwd=project).stderr
+
+
+def test_a_remote_server_gets_names_only_when_asked(project, tmp_path):
+    port, home = free_port(), tmp_path / "server"
+    home.mkdir()
+    command = [
+        "mlflow",
+        "server",
+        "--port",
+        port,
+        "--workers",
+        1,
+        "--backend-store-uri",
+        "sqlite:///server.db",
+    ]
+    with server(
+        command,
+        port,
+        "/health",
+        tmp_path / "log",
+        cwd=home,
+        env=os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"},
+    ) as uri:
+        environment = os.environ | {"MLFLOW_TRACKING_URI": uri}
+        run("dvc", "repro", cwd=project, env=environment)
+        uploaded = {file.name for file in home.rglob("*")}
+        assert "confusion.png" in uploaded
+        assert not uploaded & {"report.html", "weights.safetensors"}
+        set_params(project, track__upload_names=True)
+        run("dvc", "repro", cwd=project, env=environment)
+        logged, _ = runs_of(MlflowClient(uri))
+        assert {"report.html", "weights.safetensors"} < {file.name for file in home.rglob("*")}
+        assert (
+            "Japanese"
+            in run(
+                "onoma",
+                "predict",
+                "Nakashimoto",
+                "--model",
+                f"runs:/{logged.info.run_id}/model",
+                env=environment,
+            ).stdout
+        )
+
+
+def _invoke(uri, names, **params):
+    body = json.dumps(
+        {"dataframe_records": [{"surname": name} for name in names], "params": params}
+    )
+    request = urllib.request.Request(
+        f"{uri}/invocations", body.encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request, timeout=60) as response:
+        return pd.DataFrame(json.load(response, parse_constant=pytest.fail)["predictions"])
+
+
+_SPARK = """
+import json, sys, mlflow
+from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").config("spark.driver.host", "127.0.0.1").getOrCreate()
+origin = mlflow.pyfunc.spark_udf(spark, "models:/onoma@champion")
+people = spark.createDataFrame(list(enumerate(json.loads(sys.argv[1]))), "id int, surname string").repartition(9)
+rows = people.withColumn("result", origin(F.struct("surname"))).orderBy("id").select("result.*").collect()
+print(json.dumps([row.asDict() for row in rows]))
+"""
+
+
+@pytest.fixture(scope="module")
+def registered(trained_project, tmp_path_factory):
+    """A project whose model was fitted by the estimator, then logged and registered."""
+    project = shutil.copytree(trained_project, tmp_path_factory.mktemp("registry") / "project")
+    estimator = SurnameClassifier(random_state=0).fit(*zip(*made_up_names(), strict=True))
+    estimator.classifier_.info.update(onoma.load(project / "data/model").info)
+    estimator.classifier_.save(project / "data/model")
+    run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": "chosen"})
+    run("onoma", "register", "chosen", cwd=project)
+    return (
+        project,
+        estimator,
+        os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}"},
+    )
+
+
+def test_every_door_gives_the_same_answers(registered, tmp_path, monkeypatch):
+    project, estimator, environment = registered
+    expected = onoma.load(project / "data/model").predict(NAMES)
+    answered = expected["origin"].notna()
+    assert (
+        estimator.predict(NAMES)[answered].tolist()
+        == expected["origin"][answered].tolist()
+        == ["Japanese", "Polish", "Italian"]
+    )
+    assert np.allclose(
+        estimator.predict_proba(NAMES).max(axis=1)[answered], expected["origin_p"][answered]
+    )
+
+    def check(door):
+        pd.testing.assert_frame_equal(
+            door[list(expected)].fillna(-1),
+            expected.astype(object).fillna(-1),
+            check_dtype=False,
+            atol=1e-4,
+        )
+
+    lines = run(
+        "onoma",
+        "predict",
+        *(name or "" for name in NAMES),
+        "--model",
+        "models:/onoma@champion",
+        "--format",
+        "jsonl",
+        cwd=project,
+    ).stdout
+    check(pd.DataFrame(map(json.loads, lines.splitlines())).astype(object))
+    monkeypatch.chdir(project)
+    check(onoma.load("models:/onoma/1").predict(NAMES).astype(object))
+
+    port = free_port()
+    command = [
+        "mlflow",
+        "models",
+        "serve",
+        "-m",
+        "models:/onoma@champion",
+        "--env-manager",
+        "local",
+        "--port",
+        port,
+    ]
+    with server(command, port, "/ping", tmp_path / "log", cwd=tmp_path, env=environment) as uri:
+        check(_invoke(uri, NAMES).astype(object))
+        assert list(_invoke(uri, NAMES, top_k=1)) == ["origin", "origin_p", "origin_status"]
+        assert _invoke(uri, [None])["origin_status"].tolist() == ["empty"]
+        assert _invoke(uri, ["Kowalski"] * 10_000)["origin"].tolist() == ["Polish"] * 10_000
+
+    if not shutil.which("java"):
+        pytest.skip("the other doors agree, but Spark needs Java 17, which is not installed")
+    spark = environment | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    rows = run(
+        sys.executable, "-c", _SPARK, json.dumps(NAMES), cwd=tmp_path, env=spark
+    ).stdout.splitlines()[-1]
+    check(pd.DataFrame(json.loads(rows)).astype(object))
+
+
+@pytest.mark.installs
+def test_the_model_serves_from_its_own_requirements_without_torch(registered, tmp_path):
+    run(
+        "mlflow",
+        "artifacts",
+        "download",
+        "-u",
+        "models:/onoma@champion",
+        "-d",
+        tmp_path / "model",
+        env=registered[2],
+    )
+    run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
+    python = tmp_path / "env/bin/python"
+    run(
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        "--no-compile",
+        "-r",
+        tmp_path / "model/requirements.txt",
+    )
+    assert not list((tmp_path / "env").glob("lib/*/site-packages/torch")) + list(
+        (tmp_path / "env").glob("lib/*/site-packages/onoma*")
+    )
+    port, environment = free_port(), os.environ | {"PATH": f"{python.parent}:/usr/bin:/bin"}
+    command = [
+        python.with_name("mlflow"),
+        "models",
+        "serve",
+        "-m",
+        "model",
+        "--env-manager",
+        "local",
+        "--port",
+        port,
+    ]
+    with server(command, port, "/ping", tmp_path / "log", cwd=tmp_path, env=environment) as uri:
+        assert _invoke(uri, ["Wiśniewski"])["origin"].tolist() == ["Polish"]
+
+
+def test_an_unknown_run_or_address_is_a_clear_error(registered):
+    assert (
+        "The newest are: chosen"
+        in run("onoma", "register", "x' OR 1=1", cwd=registered[0], check=False).stderr
+    )
+    assert (
+        "error: MLflow"
+        in run("onoma", "info", "--model", "models:/nope@x", cwd=registered[0], check=False).stderr
+    )
+
+
+@pytest.fixture
+def page():
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_page()
+
+
+def test_the_report_opens_offline_fits_a_phone_and_keeps_text_as_text(project, page):
+    label = "<img src=x onerror=document.title='run'>$\\frac$"
+    rows = [(name, label if own == "Polish" else own) for name, own in made_up_names()]
+    write_names(
+        project / "data/private/names.csv",
+        rows + [(f"<b>{name}", "Italian") for name, _ in rows[70:100]],
+    )
+    run("dvc", "repro", "evaluate", cwd=project)
+    requests = []
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto((project / "metrics/report.html").as_uri())
+    assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
+    assert page.title() == "onoma report: ngram"
+    assert label in page.inner_text("body")
+    assert page.locator("b").count() == 0
+    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
+    assert " of " in page.locator("#matrix td").first.get_attribute("title")
+    for width in (1280, 360):
+        page.set_viewport_size({"width": width, "height": 800})
+        assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def test_the_ui_opens_on_the_run_table(project, page, tmp_path):
+    port = free_port()
+    with server(["onoma", "ui", "--port", port], port, "/health", tmp_path / "log", cwd=project):
+        link = next(
+            word for word in (tmp_path / "log").read_text().split() if "#/experiments" in word
+        )
+        page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
+        page.goto(link)
+        page.get_by_text(runs_of(store(project))[0].info.run_name).first.wait_for(timeout=90_000)
