@@ -4,17 +4,17 @@ stages:
     cmd: python stages/configure.py
     params: [model, models, train]
     deps: [
-      stages/configure.py, src/onoma/batch.py, src/onoma/files.py, src/onoma/project.py,
-      src/onoma/text.py, src/onoma/training/params.py, src/onoma/training/provenance.py,
-      src/onoma/vectorizer.py, src/onoma/models]
+      stages/configure.py, src/onoma/batch.py, src/onoma/charmap.py, src/onoma/files.py,
+      src/onoma/project.py, src/onoma/text.py, src/onoma/training/params.py,
+      src/onoma/training/provenance.py, src/onoma/vectorizer.py, src/onoma/models]
     outs: [data/settings.json]
 
   normalize:
     cmd: python stages/normalize.py
     params: [data, normalize]
     deps: [
-      "${data.path}", stages/normalize.py, src/onoma/batch.py, src/onoma/fields.py,
-      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/project.py,
+      "${data.path}", stages/normalize.py, src/onoma/batch.py, src/onoma/charmap.py,
+      src/onoma/fields.py, src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/project.py,
       src/onoma/tables/cells.py, src/onoma/tables/columns.py, src/onoma/tables/decoding.py,
       src/onoma/tables/delimited.py, src/onoma/tables/jsonl.py, src/onoma/tables/labelled.py,
       src/onoma/tables/parquet.py, src/onoma/tables/reading.py, src/onoma/tables/table.py,
@@ -28,9 +28,10 @@ stages:
     cmd: python stages/split.py
     params: [seed, split]
     deps: [
-      data/normalized.parquet, stages/split.py, src/onoma/batch.py, src/onoma/files.py,
-      src/onoma/models/__init__.py, src/onoma/text.py, src/onoma/training/normalize.py,
-      src/onoma/training/params.py, src/onoma/training/split.py, src/onoma/vectorizer.py]
+      data/normalized.parquet, stages/split.py, src/onoma/batch.py, src/onoma/charmap.py,
+      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/text.py,
+      src/onoma/training/normalize.py, src/onoma/training/params.py, src/onoma/training/split.py,
+      src/onoma/vectorizer.py]
     outs:
       - data/split
       - metrics/split.json: {cache: false}
@@ -39,7 +40,7 @@ stages:
     cmd: python stages/enrich.py
     params: [seed, enrich]
     deps: [
-      data/split, data/origins.csv, stages/enrich.py, src/onoma/batch.py,
+      data/split, data/origins.csv, stages/enrich.py, src/onoma/batch.py, src/onoma/charmap.py,
       src/onoma/corpora/origins.py, src/onoma/files.py, src/onoma/models/__init__.py,
       src/onoma/models/_keyindex.py, src/onoma/models/ngram.py, src/onoma/text.py,
       src/onoma/training/cleaning.py, src/onoma/training/enrich.py, src/onoma/training/examples.py,
@@ -52,9 +53,9 @@ stages:
     cmd: python stages/vectorize.py
     params: [vectorize]
     deps: [
-      data/enriched.parquet, stages/vectorize.py, src/onoma/batch.py, src/onoma/files.py,
-      src/onoma/models/__init__.py, src/onoma/text.py, src/onoma/training/params.py,
-      src/onoma/vectorizer.py]
+      data/enriched.parquet, stages/vectorize.py, src/onoma/batch.py, src/onoma/charmap.py,
+      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/text.py,
+      src/onoma/training/params.py, src/onoma/vectorizer.py]
     outs: [data/vectorizer.json]
 
   train:
@@ -62,10 +63,10 @@ stages:
     params: [seed, train.device]
     deps: [
       data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json, stages/train.py,
-      src/onoma/batch.py, src/onoma/files.py, src/onoma/folder.py, src/onoma/models/__init__.py,
-      src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/hybrid.py,
-      src/onoma/models/ngram.py, src/onoma/project.py, src/onoma/text.py,
-      src/onoma/training/examples.py, src/onoma/training/families.py,
+      src/onoma/batch.py, src/onoma/charmap.py, src/onoma/files.py, src/onoma/folder.py,
+      src/onoma/models/__init__.py, src/onoma/models/_keyindex.py, src/onoma/models/_network.py,
+      src/onoma/models/hybrid.py, src/onoma/models/ngram.py, src/onoma/project.py,
+      src/onoma/text.py, src/onoma/training/examples.py, src/onoma/training/families.py,
       src/onoma/training/features.py, src/onoma/training/history.py,
       src/onoma/training/kneser_ney.py, src/onoma/training/lexicon.py, src/onoma/training/linear.py,
       src/onoma/training/loop.py, src/onoma/training/mixing.py, src/onoma/training/ngram_fit.py,
@@ -82,14 +83,15 @@ stages:
     deps: [
       data/trained, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
       data/origins.csv, metrics/normalize.json, stages/calibrate.py, src/onoma/batch.py,
-      src/onoma/calibration.py, src/onoma/classifier.py, src/onoma/corpora/origins.py,
-      src/onoma/evaluation/metrics.py, src/onoma/fields.py, src/onoma/files.py, src/onoma/folder.py,
-      src/onoma/fullnames.py, src/onoma/models/__init__.py, src/onoma/models/_keyindex.py,
-      src/onoma/models/_network.py, src/onoma/models/ngram.py, src/onoma/plausibility.py,
-      src/onoma/project.py, src/onoma/text.py, src/onoma/training/calibrate.py,
-      src/onoma/training/examples.py, src/onoma/training/mixing.py, src/onoma/training/normalize.py,
-      src/onoma/training/params.py, src/onoma/training/provenance.py, src/onoma/training/records.py,
-      src/onoma/training/split.py, src/onoma/vectorizer.py]
+      src/onoma/calibration.py, src/onoma/charmap.py, src/onoma/classifier.py,
+      src/onoma/corpora/origins.py, src/onoma/evaluation/metrics.py, src/onoma/fields.py,
+      src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
+      src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
+      src/onoma/plausibility.py, src/onoma/project.py, src/onoma/text.py,
+      src/onoma/training/calibrate.py, src/onoma/training/examples.py, src/onoma/training/mixing.py,
+      src/onoma/training/normalize.py, src/onoma/training/params.py,
+      src/onoma/training/provenance.py, src/onoma/training/records.py, src/onoma/training/split.py,
+      src/onoma/vectorizer.py]
     outs: [data/model]
 
   evaluate:
@@ -97,12 +99,13 @@ stages:
     deps: [
       data/model, data/settings.json, data/split, metrics/history.csv, metrics/normalize.json,
       metrics/split.json, stages/evaluate.py, src/onoma/batch.py, src/onoma/calibration.py,
-      src/onoma/classifier.py, src/onoma/evaluation/metrics.py, src/onoma/evaluation/plots.py,
-      src/onoma/evaluation/report.py, src/onoma/fields.py, src/onoma/files.py, src/onoma/folder.py,
-      src/onoma/fullnames.py, src/onoma/models/__init__.py, src/onoma/models/_keyindex.py,
-      src/onoma/models/_network.py, src/onoma/models/ngram.py, src/onoma/plausibility.py,
-      src/onoma/text.py, src/onoma/training/normalize.py, src/onoma/training/params.py,
-      src/onoma/training/split.py, src/onoma/vectorizer.py, src/onoma/evaluation/report.html]
+      src/onoma/charmap.py, src/onoma/classifier.py, src/onoma/evaluation/metrics.py,
+      src/onoma/evaluation/plots.py, src/onoma/evaluation/report.py, src/onoma/fields.py,
+      src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
+      src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
+      src/onoma/plausibility.py, src/onoma/text.py, src/onoma/training/normalize.py,
+      src/onoma/training/params.py, src/onoma/training/split.py, src/onoma/vectorizer.py,
+      src/onoma/evaluation/report.html]
     outs:
       - metrics/report.html
       - metrics/confusion.png

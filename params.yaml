@@ -33,11 +33,12 @@ train:  # for the networks; a family's own block may override any but the first 
   device: auto  # auto, cpu or cuda
   recipe: tuned  # tuned, or published for the tutorials' own settings
   optimizer: adam
-  weight_decay: 0.1
+  weight_decay: 0.05
   schedule: one-cycle  # one-cycle, plateau or constant
   patience: 5
   class_weights: 0.25  # the loss is weighted by 1 / label frequency to this power
-  max_rows_per_label: 8000  # an epoch draws no more than this from one label
+  character_dropout: 0.04
+  max_rows_per_epoch: 100000  # met by capping the rows drawn from the largest labels
   draws_per_label: 0  # above 0, an epoch draws exactly this many from every label
 
 calibrate:
@@ -60,9 +61,10 @@ models:
   mlp:
     hidden: 192
     dropout: 0.0
-    epochs: 8
+    epochs: 10
     batch_size: 256
     learning_rate: 0.02
+    character_dropout: 0
     published: {hidden: 300, epochs: 100, batch_size: 128, learning_rate: 0.001,
       weight_decay: 0, schedule: plateau, class_weights: 1}
   cnn:
@@ -71,25 +73,28 @@ models:
     dropout: 0.1
     epochs: 8
     batch_size: 128
-    learning_rate: 0.006
+    learning_rate: 0.005
     published: {channels: 256, dropout: 0, epochs: 100, learning_rate: 0.001,
-      weight_decay: 0, schedule: plateau, class_weights: 1}
+      weight_decay: 0, character_dropout: 0, schedule: plateau, class_weights: 1}
   rnn:
     hidden: 128
     activation: relu
     dropout: 0.1
-    epochs: 10
+    epochs: 16
     batch_size: 128
     learning_rate: 0.005
     published: {activation: none, dropout: 0, epochs: 20, patience: 20, draws_per_label: 278,
-      batch_size: 1, optimizer: sgd, weight_decay: 0, schedule: constant, class_weights: 0}
+      batch_size: 1, optimizer: sgd, weight_decay: 0, character_dropout: 0, schedule: constant,
+      class_weights: 0}
   gru:
-    embedding: 32
-    hidden: 96
+    embedding: 64
+    hidden: 128
     layers: 1
-    dropout: 0.3
-    epochs: 10
+    dropout: 0.5
+    epochs: 12
     batch_size: 128
-    learning_rate: 0.01
+    learning_rate: 0.009
+    class_weights: 0
     published: {embedding: 100, hidden: 100, layers: 2, dropout: 0, epochs: 20, patience: 20,
-      batch_size: 256, learning_rate: 0.001, weight_decay: 0, schedule: constant, class_weights: 0}
+      batch_size: 256, learning_rate: 0.001, weight_decay: 0, character_dropout: 0,
+      schedule: constant}

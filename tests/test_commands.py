@@ -79,7 +79,7 @@ def test_a_bad_weight_is_named_with_its_line(cli, cell, message):
 
 @pytest.mark.parametrize(("names", "origin"), [(SEOUL, "Korean"), (LEEDS, "English")])
 def test_lee_reads_differently_in_seoul_and_in_leeds(cli, names, origin):
-    Path("list.txt").write_text("\n".join(names * 20))
+    Path("list.txt").write_text("\n".join(names[:-1] * 200 + ["Lee"]))
     assert records(cli("tag", "list.txt", "--prior", "estimate"))[-1]["origin"] == origin
     Path("prior.csv").write_text(cli("shares", "list.txt", "--format", "csv").stdout)
     assert (

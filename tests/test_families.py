@@ -27,7 +27,7 @@ from onoma.training.params import read_params
 from onoma.vectorizer import Vectorizer
 
 NAMES, LABELS = map(list, zip(*made_up_names(), strict=True))
-PROBES = ["Nakashimoto", "O", "Kowalski", "Ferretti", "Zoë d'Arc", "a" * 100, "Qx"]
+PROBES = ["Nakashimoto", "O", "Kowalski", "Ferretti", "d'Arc-Zoë", "a" * 100, "Qx"]
 SAVED = sorted((ROOT / "tests/saved_models").glob("*/*/"))
 
 

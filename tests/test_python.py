@@ -21,7 +21,7 @@ NAMES = ["Nakamura", "Kowalski", "Rossi", "Иванов"]
 @pytest.mark.parametrize(
     ("name", "origin"),
     [
-        ("Nakamura", "Japanese"), ("Wałęsa", "Polish"), ("WALESA", "Polish"), ("Петросян", "Armenian"),
+        ("Nakamura", "Japanese"), ("Wałęsa", "Polish"), ("WISNIEWSKA", "Polish"), ("Núñez", "Spanish"), ("Петросян", "Armenian"),
         ("Саакашвили", "Georgian"), ("Кузнецова", "Russian"), ("Nováková", "Czech"),
         ("Kazlauskienė", "Lithuanian"), ("Diallo", "West African"), ("Dimaculangan", "Filipino"),
         ("Llewellyn", "Welsh"), ("García", "Spanish"), ("MUELLER", "German"), ("김", "Korean"),

@@ -183,8 +183,8 @@ def test_a_users_labels_are_changed_only_when_they_ask():
 def test_no_added_spelling_is_a_held_out_one():
     rows = normalized(
         [*made_up_names(), ("Malinowski", "Polish"), ("Zalewski", "Polish")],
-        given="Jan",
-        country="X",
+        given=lambda rows: rows["surname"].str[::-1],
+        country=lambda rows: rows["label"],
         world_source="name2nat",
     )
     forms = enrich_rows(rows, {"malinowska"}, list(ORIGINS.values()), ENRICH, 0)["form"].tolist()
@@ -268,7 +268,7 @@ def test_yaml_as_dvc_writes_it(tmp_path):
     content = (
         (ROOT / "params.yaml")
         .read_text()
-        .replace("weight_decay: 0.1", "weight_decay: 1e-05")
+        .replace("weight_decay: 0.05", "weight_decay: 1e-05")
         .replace("label_map: {}", "label_map: {NO: SE, x: null}")
     )
     (tmp_path / "params.yaml").write_text(content)

@@ -1,5 +1,6 @@
 """Probabilities -> the fields of a prediction, the same through every door."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
@@ -133,17 +134,24 @@ def joined(batches: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
 def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
     import pandas as pd  # only now: the command line does without it
 
-    texts: dict[int, Any] = {}
-
     def convert(column: Column) -> Any:
         if not isinstance(column, Choice):
             return column
-        if id(column.values) not in texts:
-            texts[id(column.values)] = pd.Index([*column.values, ""]).array
-        return texts[id(column.values)].take(
-            column.codes, allow_fill=bool((column.codes < 0).any())
+        texts = (
+            _short_texts(tuple(column.values))
+            if len(column.values) < 1000
+            else pd.Index(column.values).array
         )
+        return texts.take(column.codes, allow_fill=bool(column.codes.min(initial=0) < 0))
 
     return pd.DataFrame(
         {name: convert(column) for name, column in fields.items()}, index, copy=False
     )
+
+
+@functools.lru_cache(maxsize=8)
+def _short_texts(values: tuple[str, ...]) -> Any:
+    """Labels or statuses, in the type that this pandas uses for text."""
+    import pandas as pd
+
+    return pd.Index([*values, ""]).array

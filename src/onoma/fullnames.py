@@ -43,6 +43,7 @@ def word_key(word: str) -> str:
 class Parts(NamedTuple):
     surname: str
     given: str
+    second: str = ""  # what follows the first of two surnames
 
 
 def name_words(name: str) -> list[str]:
@@ -78,7 +79,7 @@ def given_first(words: Sequence[str], is_surname: Callable[[str], bool] | None =
         if is_surname(word_key(words[start - 1 - joined])):
             end = start - joined
             start = _surname_start(words, end, 1)
-    return Parts(" ".join(words[start:end]), words[0] if start else "")
+    return Parts(" ".join(words[start:end]), words[0] if start else "", " ".join(words[end:]))
 
 
 def family_first(words: Sequence[str]) -> Parts:
@@ -120,7 +121,9 @@ class Habits(NamedTuple):
             len(words) == 3 and _PATRONYMIC.search(last) and first not in self.given
         ):
             return True  # Smith J.R., Ivanov Ivan Ivanovich
-        if first in self.leading and last not in self.trailing:
+        # Short words are passed over, since Min or Van are found all over the world.
+        western = any(len(key) > 3 and key in self.given for key in map(word_key, words[1:]))
+        if first in self.leading and last not in self.trailing and not western:
             return "-" in words[-1] or self.leading[first] > self.leading.get(last, 0)
         return first in self.trailing and last in self.given and len(words) == 2
 
@@ -144,7 +147,8 @@ def _surname_of(name: str, order: Order) -> str:
     ):
         return family_first(words).surname
     two_surnames = word_key(words[-1]) in habits.paired or any(w in _CONJUNCTIONS for w in words)
-    return given_first(words, habits.paired.__contains__ if two_surnames else None).surname
+    parts = given_first(words, habits.paired.__contains__ if two_surnames else None)
+    return f"{parts.surname} {parts.second}".rstrip()
 
 
 def surnames_of(names: Sequence[Any], order: Order = "auto") -> list[str]:

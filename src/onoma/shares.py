@@ -19,46 +19,50 @@ FIELDS = ("origin", "share", "low", "high")
 MAX_GROUPS = 10_000
 # Distinct names held at once. Past this they are thinned to a weighted sample, which the intervals allow for.
 _KEPT_NAMES, _MIN_KEPT_PER_GROUP = 100_000, 5_000
-_MAX_STEPS, _TOLERANCE = 500, 2e-6
+_MAX_STEPS, _TOLERANCE, _LEAST_PRIOR = 500, 2e-6, 1e-9
 _Z = 1.96
-import os
-
-_SHARPNESS = float(os.environ.get("SH", 1))
-_SPARSITY = float(os.environ.get("SP", 0))
-# The model's own error, as a part of the share that is in dispute between labels.
-_MODEL_ERROR = float(os.environ.get("ME", 0.5))
+# Plain EM has both powers at 1. It leaks share to labels that the list lacks, since real lists are
+# cleaner than the labels that the model was calibrated on.
+_EVIDENCE_POWER, _SHARE_POWER = 2, 1.5
+# The model's own error, against the share that the spellings leave in dispute between labels.
+_MODEL_ERROR = 2.5
 
 
 class Estimate(NamedTuple):
     share: Array
     low: Array
     high: Array
+    largest: Array  # the most of the share that any one spelling carries
+
+
+def _sampling_variance(likelihoods: Array, weights: Array, share: Array, size: float) -> Array:
+    """From the observed information, which grows small where labels are hard to tell apart."""
+    ratios = likelihoods / (likelihoods @ share)[:, None]
+    information = size * ((ratios.T * weights) @ ratios).astype(np.float64)
+    # This small term keeps the labels that the list lacks from making the matrix singular.
+    information += np.diag(1 / (share + 1 / size))
+    variance: Array = np.diag(np.linalg.inv(information)) - share**2 / (size + 1)
+    return variance.clip(0)
 
 
 def estimate(likelihoods: Array, weights: Array, size: float) -> Estimate:
-    """`likelihoods` is [names, labels], and `size` is how many independent rows the names stand for."""
+    """`likelihoods` is [names, labels]; `size` is how many independent rows the names stand for."""
     weights = (weights / weights.sum()).astype(np.float32)
+    likelihoods = likelihoods / likelihoods.sum(axis=1, keepdims=True)
+    evidence = likelihoods**_EVIDENCE_POWER
     share = np.full(likelihoods.shape[1], 1 / likelihoods.shape[1], np.float32)
     for _ in range(_MAX_STEPS):
-        updated = share * ((weights / (likelihoods @ share)) @ likelihoods)
-        updated = np.maximum(updated - _SPARSITY * np.minimum(updated / 0.002, 1), 1e-9)
-        updated /= updated.sum()
-        step, share = np.abs(updated - share).max(), updated
-        if step < _TOLERANCE:
+        prior = share**_SHARE_POWER + _LEAST_PRIOR
+        pulls = weights / (evidence @ prior)
+        previous, share = share, prior * (pulls @ evidence)
+        if np.abs(share - previous).max() < _TOLERANCE:
             break
 
-    ratios = likelihoods / (likelihoods @ share)[:, None]
-    information = ((ratios.T * weights) @ ratios).astype(np.float64)
-    squared = share.astype(np.float64) ** 2
-    # The small term keeps labels that the list lacks, or cannot tell apart, from a singular matrix.
-    variance = np.diag(
-        np.linalg.inv(size * information + np.diag(1 / (share + 1 / size)))
-    ) - squared / (size + 1)
-    disputed = np.maximum(share - squared * np.diag(information), 0)
-    margin = np.hypot(_Z * np.sqrt(variance.clip(0)), _MODEL_ERROR * disputed)
-    return Estimate(
-        share.astype(np.float64), (share - margin).clip(0), (share + margin + 1 / size).clip(max=1)
-    )
+    disputed = weights @ (likelihoods * (1 - likelihoods))
+    sampling = _Z * np.sqrt(_sampling_variance(likelihoods, weights, share, size))
+    margin = np.hypot(sampling, _MODEL_ERROR * disputed)
+    low, high = (share - margin).clip(0), (share + margin + 1 / size).clip(max=1)
+    return Estimate(share.astype(np.float64), low, high, prior * (evidence.T * pulls).max(axis=1))
 
 
 class _Group:
@@ -135,16 +139,26 @@ class Tally:
         mix = np.array(self.classifier.calibration.mix, np.float32)
         for key, group in self._groups.items():
             answers = self.classifier.answers(list(group.names))
-            likelihoods = np.vstack(
-                [(probabilities / mix) ** _SHARPNESS for probabilities, _ in answers]
-            )
+            likelihoods = np.vstack([probabilities / mix for probabilities, _ in answers])
             size = 1 / (group.squares / group.total**2 + 1 / group.sample_size)
             yield key, estimate(likelihoods, np.fromiter(group.names.values(), np.float64), size)
+
+    def adapted(self) -> Classifier:
+        """The model with this list's make-up as its prior."""
+        if not self._groups:
+            return self.classifier
+        ((_, found),) = self.estimates()
+        # No spelling may vouch for itself, or a lone Lee would make its own list part Korean. One
+        # more bearer, spread over all labels, keeps a short list from ruling any out.
+        shares = (found.share - found.largest).clip(0) + 1 / self.statuses[0] / len(found.share)
+        return self.classifier.with_prior(
+            dict(zip(self.classifier.labels, shares.tolist(), strict=True))
+        )
 
     def rows(self) -> list[tuple[Any, ...]]:
         """(group, origin, share, low, high), each group's largest share first."""
         return [
-            (key, self.classifier.labels[place], *(float(values[place]) for values in found))
+            (key, self.classifier.labels[place], *(float(values[place]) for values in found[:3]))
             for key, found in self.estimates()
             for place in np.argsort(-found.share, kind="stable")
         ]

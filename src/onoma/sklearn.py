@@ -35,7 +35,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         model: str = "ngram",
         balance: float = 0.5,
         random_state: Any = None,
-        validation_fraction: float = 0.08,
+        validation_fraction: float = 0.05,
         params: dict[str, Any] | None = None,
     ) -> None:
         self.model = model

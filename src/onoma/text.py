@@ -9,10 +9,13 @@
 over one string. Saved models depend on these rules, so a change here is a change of format.
 """
 
+import functools
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
+
+from onoma.charmap import CharacterMap
 
 END = "\0"
 MAX_LENGTH = 100
@@ -32,23 +35,12 @@ _OPTIONAL_MARK = re.compile(
 )
 _SCRIPT_NAMES = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Kana", "KATAKANA": "Kana"}
 _LOOSE_APOSTROPHE = re.compile(r"'(?:(?![^ '\0])|(?<![^ \0]'))")
+_compose = functools.partial(unicodedata.normalize, "NFC")
 _SPACES = re.compile("  +")
 # "3rd" has lost its digit by the time that this applies.
 _SUFFIX = re.compile(
     r" (?:(?:jn?r|sn?r|j[uú]nior|ii|iii|iv|nd|rd|th|esq|phd|filho)(?: |(?![^\0])))+(?![^\0])"
 )
-
-
-class _LazyTable(dict[int, str | None]):
-    """A `str.translate` table that works out each character when it is first met."""
-
-    def __init__(self, rule: Callable[[str], str]) -> None:
-        self._rule = rule
-
-    def __missing__(self, code: int) -> str | None:
-        # None, not "", keeps `translate` on its quick road for ASCII.
-        self[code] = result = self._rule(chr(code)) or None
-        return result
 
 
 def _normal_character(character: str) -> str:
@@ -82,8 +74,8 @@ def _folded_character(character: str) -> str:
     return "x" if unknown else letters
 
 
-_NORMAL = _LazyTable(_normal_character)
-_FOLDED = _LazyTable(_folded_character)
+_NORMAL = CharacterMap(_normal_character)
+_FOLDED = CharacterMap(_folded_character)
 
 
 def script_of(character: str) -> str:
@@ -94,12 +86,17 @@ def script_of(character: str) -> str:
     return _SCRIPT_NAMES.get(word, word.title())
 
 
+def _composed(text: str) -> str:
+    # Name by name: most pass a quick check, and one that fails must not slow down all the others.
+    return END.join(map(_compose, text.split(END)))
+
+
 def normalize(text: str) -> str:
     """Lower-case letters with their accents, inner apostrophes, and single spaces between words."""
     if text.isascii():
         text = text.translate(_NORMAL)
     else:
-        text = unicodedata.normalize("NFC", unicodedata.normalize("NFC", text).translate(_NORMAL))
+        text = _composed(_NORMAL.apply(_composed(text)))
     if "'" in text:
         text = _LOOSE_APOSTROPHE.sub("", re.sub("''+", "'", text))
     if " " in text:
@@ -110,7 +107,7 @@ def normalize(text: str) -> str:
 
 def fold(form: str) -> str:
     """A normal form as the letters a to z. Spellings with one fold count as one in a split."""
-    return form.translate(_FOLDED)
+    return _FOLDED.apply(form)
 
 
 def as_text(value: Any) -> str:

@@ -113,13 +113,7 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
     with open_table(source.file, source.options()) as table:
         for _, names in source.surnames(table):
             tally.add(names)
-    # One more bearer, spread over all labels, keeps a short list from ruling any out.
-    floor = 1 / tally.statuses[0] / len(classifier.labels) if tally.statuses[0] else 0
-    return (
-        classifier.with_prior({label: share + floor for _, label, share, *_ in tally.rows()})
-        if floor
-        else classifier
-    )
+    return tally.adapted()
 
 
 @click.command()

@@ -65,6 +65,6 @@ def surnames_of_people(
     for origin in origins:
         members = found[origin.name]
         parts = _split_names([words for words, _ in members], origin.name_order)
-        for (surname, given), (_, demonym) in zip(parts, members, strict=True):
+        for (surname, given, _), (_, demonym) in zip(parts, members, strict=True):
             if len(word_key(surname)) > 1:  # not an initial
                 yield surname, origin.name, given, demonym

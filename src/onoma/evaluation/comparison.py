@@ -56,6 +56,8 @@ def _data_override(path: str) -> str:
 def _run(family: str, name: str, overrides: Sequence[str]) -> None:
     say(f"Training {family} as the experiment {name}")
     settings = [part for override in (*overrides, f"model={family}") for part in ("-S", override)]
+    if (project_root() / "data/raw").is_dir():  # saves building a corpus again
+        settings += ["--copy-paths", "data/raw"]
     command = [sys.executable, "-m", "dvc", "exp", "run", "--temp", "--name", name, *settings]
     if subprocess.run(command, cwd=project_root(), stdout=sys.stderr, check=False).returncode:
         raise OnomaError(f"the experiment {name} failed, for the reason above")

@@ -47,7 +47,9 @@ class Outcomes:
             own, answered = truth[start : start + _BATCH], status <= UNCERTAIN
             scored = answered & (own < known)
             chance = probabilities[np.arange(len(own)), own.clip(max=known - 1)]
-            above = probabilities > chance[:, None]
+            # A tie goes to the earlier label, as it does in a ranking.
+            tied = (probabilities == chance[:, None]) & (np.arange(known) < own[:, None])
+            above = (probabilities > chance[:, None]) | tied
             parts.append((
                 np.where(answered, probabilities.argmax(axis=1), -1),
                 probabilities.max(axis=1) * answered,

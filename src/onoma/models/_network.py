@@ -28,7 +28,8 @@ class NetworkSettings(BaseModel):
     schedule: Literal["one-cycle", "plateau", "constant"]
     patience: PositiveInt
     class_weights: float = Field(ge=0, le=1)
-    max_rows_per_label: PositiveInt
+    character_dropout: float = Field(ge=0, lt=1)
+    max_rows_per_epoch: PositiveInt
     draws_per_label: int = Field(ge=0)
 
 

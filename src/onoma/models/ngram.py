@@ -118,9 +118,10 @@ class Family(Model):
         return cls(config, arrays)
 
     def folded_rows(self, letters: Array) -> Array:
-        rows, grams = folded_keys(letters), len(letters) + 1
-        rows[:grams] = self._gram_rows.take(rows[:grams])
-        rows[grams:] = self._index.find(rows[grams:])
+        rows = folded_keys(letters)
+        grams, keys = rows[: len(letters) + 1], rows[len(letters) + 1 :]
+        grams[...] = self._gram_rows.take(grams)
+        self._index.find(keys, keys)
         return rows
 
     def marked_rows(self, points: Array, scripts: Array) -> Array:

@@ -71,14 +71,16 @@ def read_workbook(stream: IO[bytes], name: str, options: ReadOptions) -> Table:
             chosen = [t for t in titles if label_key(t) == label_key(options.sheet)] or numbered
         else:
             chosen = [
-                t for t in titles if len(titles) == 1 or book.get_sheet_by_name(t).height
+                t
+                for t in titles
+                if len(titles) == 1 or book.get_sheet_by_name(t, load_merged_cells=False).height
             ] or titles[:1]
         if len(chosen) != 1:
             cause = f"has no sheet {options.sheet!r}" if options.sheet else "has several sheets"
             raise OnomaError(
                 f"{name} {cause}. Choose one with --sheet or data.sheet: {', '.join(titles)}"
             )
-        sheet = book.get_sheet_by_name(chosen[0])
+        sheet = book.get_sheet_by_name(chosen[0], load_merged_cells=False)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise OnomaError(f"{name} is not a workbook that can be read ({error})") from None
 

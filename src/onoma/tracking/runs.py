@@ -48,7 +48,7 @@ def effective_params(params: Params) -> dict[str, str]:
     }
     if params.model != "ngram":
         values["train"] = params.train.model_dump(
-            include={"device", "recipe", "max_rows_per_label"}
+            include={"device", "recipe", "max_rows_per_epoch"}
         )
     return {key: str(value)[:_MAX_VALUE] for key, value in _flat(values, ".").items()}
 

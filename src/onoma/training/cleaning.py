@@ -17,7 +17,7 @@ _EM_STEPS = 3
 _TYPICAL_BEARERS = 10_000  # each origin's counts are scaled to this size
 _SPELLING_BEARERS = 20  # a name's spelling says as much as this many of its other bearers
 _ASSIMILATED = 0.1  # immigrants' children often bear the given names of their new country
-_LENDER_PRIOR = 0.3
+_LENDER_PRIOR, _RARE = 0.3, 8  # against the home origin; bearers
 _MIN_MIX = 0.01  # any origin may live in any country
 # A lender takes a name back where it has this many bearers, at more than 1 / ratio of the borrower's rate.
 _MIN_LENT, _LENT_RATIO = 3, 3
@@ -48,7 +48,8 @@ class _Evidence:
         _, inputs = Features.fit(encode(self.forms.tolist()), targets.sum(axis=1), _FEATURES)
         scores = np.zeros_like(totals)
         for part in range(_FOLDS):
-            rest = np.flatnonzero(parts != part)
+            if not len(rest := np.flatnonzero(parts != part)):
+                continue  # too few spellings to learn from
             *_, (weights, _, _) = fit_linear(
                 inputs[rest],
                 targets[rest],
@@ -131,11 +132,12 @@ def clean_labels(
         else None
     )
 
-    # A lender's names are at home there whatever their bearers are called, and however few there seem to be.
+    # A rare name that is spelt like a lender's is likely one, whatever its bearers are called.
     lenders = np.zeros_like(certain, bool)
     for origin in origins:
         lenders[np.ix_(labels == origin.name, labels.isin(origin.borrows))] = True
-    lenders = lenders[citizenship]
+    rare = np.bincount(surnames.fold_codes, counts)[surnames.fold_codes] <= _RARE
+    lenders = lenders[citizenship] & rare[:, None]
 
     for _ in range(_EM_STEPS):
         mix = _sums(shares, places, counts)

@@ -1,5 +1,6 @@
 """The one training loop of all networks."""
 
+import bisect
 import copy
 from collections.abc import Iterator
 from pathlib import Path
@@ -29,6 +30,12 @@ def choose_device(wanted: str) -> torch.device:
     return torch.device("cuda" if wanted != "cpu" and torch.cuda.is_available() else "cpu")
 
 
+def _cap_per_label(sizes: Array, rows: int) -> int:
+    """The highest cap on each label's rows that keeps their sum within `rows`."""
+    caps = range(1, sizes.max() + 1)
+    return max(bisect.bisect(caps, rows, key=lambda cap: np.minimum(sizes, cap).sum()), 1)
+
+
 class Batches:
     """Training rows, encoded once. Each batch holds names of one length, so none is padded."""
 
@@ -50,7 +57,7 @@ class Batches:
 
         # A label over the cap gives a new sample of its rows to each epoch, heavy rows more often.
         sizes, totals = np.bincount(self.labels), np.bincount(self.labels, pairs.data)
-        drawn = np.minimum(sizes, settings.max_rows_per_label)
+        drawn = np.minimum(sizes, _cap_per_label(sizes, settings.max_rows_per_epoch))
         if settings.draws_per_label:
             drawn = np.full(len(sizes), settings.draws_per_label)
         self.rates = np.where(
@@ -150,9 +157,8 @@ class Trainer:
                 (epoch + (step + 0.5) / len(steps)) / self.settings.epochs
             )
             indices, targets, weights = self.batches.tensors(rows)
-            indices = indices * (
-                torch.rand(indices.shape) >= float(__import__("os").environ.get("CD", 0))
-            )
+            if hidden := self.settings.character_dropout:  # also teaches the unknown token
+                indices = indices * (torch.rand(indices.shape, device=indices.device) >= hidden)
             logits = self.network(indices)
             loss = functional.cross_entropy(logits, targets, reduction="none") @ weights
             self.optimizer.zero_grad()
@@ -223,6 +229,5 @@ def fit_network(
                 trainer.save(checkpoint)
             show(figures)
     torch.set_flush_denormal(False)
-    if not __import__("os").environ.get("LAST"):
-        network.load_state_dict(trainer.best)
+    network.load_state_dict(trainer.best)
     return Trained(network.cpu().eval(), trainer.history)

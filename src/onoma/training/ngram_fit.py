@@ -85,7 +85,8 @@ def _compile(
         ),
         "grams": features.grams.astype(np.int32),
         "orders": features.orders.astype(np.uint8),
-        **index._asdict(),
+        "pilots": index.pilots,
+        "slots": index.slots,
     }
     return ngram.Family({"step": _STEP, "mixing": mixing}, arrays)
 
@@ -136,7 +137,9 @@ def fit_ngram(
             spelling_parts(unseen), validation.spellings, [*_START.values()]
         ).weights
         # No unseen spelling is in the lexicon, so people with known names are needed to weigh it.
-        known = validation.people.where(lexicon.scores(validation.people.batch).any(axis=1))
+        known = validation.people.where(
+            np.abs(lexicon.scores(validation.people.batch)).sum(axis=1) > 0
+        )
         spelling = np.tensordot(fitted, spelling_parts(features.transform(known.batch)), 1)
         fitted += _weigh_lexicon(spelling, lexicon.scores(known.batch), known)
         mixing = dict(zip((*_START, "lexicon", "known"), fitted, strict=True))

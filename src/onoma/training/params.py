@@ -59,7 +59,8 @@ class Train(Block):
     schedule: Literal["one-cycle", "plateau", "constant"]
     patience: PositiveInt
     class_weights: Fraction
-    max_rows_per_label: PositiveInt
+    character_dropout: float = Field(ge=0, lt=1)
+    max_rows_per_epoch: PositiveInt
     draws_per_label: int = Field(ge=0)
 
 
