@@ -20,6 +20,12 @@ from onoma.training.normalize import merge_duplicates
 from onoma.training.split import split_rows
 
 MILLION = 1_000_000
+_PARENT_SCRIPT = """
+import resource, subprocess, sys, time
+started = time.perf_counter()
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
+print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
+"""
 _PEER_SCRIPT = """
 import sys, fasttext, pandas as pd
 from anyascii import anyascii
@@ -90,9 +96,8 @@ def write_people(path, names, times=1):
 
 def process(*command, cwd=None):
     """Seconds and peak megabytes. A small parent starts it, since a child inherits its parent's peak."""
-    parent = "import resource as r, subprocess as s, sys, time; t = time.perf_counter(); s.run(sys.argv[1:], check=True, stdout=s.DEVNULL); print(time.perf_counter() - t, r.getrusage(r.RUSAGE_CHILDREN).ru_maxrss / 1024)"
     result = subprocess.run(
-        [sys.executable, "-c", parent, *map(str, command)],
+        [sys.executable, "-c", _PARENT_SCRIPT, *map(str, command)],
         cwd=cwd,
         capture_output=True,
         text=True,

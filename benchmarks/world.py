@@ -77,8 +77,9 @@ def _row(name, probabilities_of, labels):
     cells = []
     for rows in _outside():
         probabilities = probabilities_of(rows["surname"])
+        recall = _recall(rows["label"], _as_outside(probabilities, labels))
         cells.append(
-            f"{_recall(rows['label'], _as_outside(probabilities, labels)):.1f} ({_calibration_error(rows['label'], probabilities, labels):.3f})"
+            f"{recall:.1f} ({_calibration_error(rows['label'], probabilities, labels):.3f})"
         )
     return [name, *cells]
 

@@ -58,5 +58,6 @@ with reported():
     )
     for name, values in (("unseen spellings", figures), ("people at random", figures["people"])):
         say(
-            f"Test, {name}: accuracy {values['accuracy']:.1%}, macro-F1 {values['macro_f1']:.3f}, top 3 {values['top3_accuracy']:.1%}"
+            f"Test, {name}: accuracy {values['accuracy']:.1%}, "
+            f"macro-F1 {values['macro_f1']:.3f}, top 3 {values['top3_accuracy']:.1%}"
         )

@@ -28,7 +28,8 @@ with reported():
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
     say(
-        f"Kept {report['rows_kept']:,} spellings of {len(report['rows_by_label'])} labels, from {report['rows_read']:,} rows."
+        f"Kept {report['rows_kept']:,} spellings of {len(report['rows_by_label'])} labels, "
+        f"from {report['rows_read']:,} rows."
     )
     for reason, dropped in report["rows_dropped"].items():
         say(f"Dropped as {reason}: {dropped:,}")

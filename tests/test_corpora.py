@@ -88,10 +88,16 @@ def test_the_pickle_may_hold_data_only(tmp_path):
 
 def test_people_become_surnames():
     people = {
-        "Jan van der Berg": ["Dutch"], "Louis XIV of France": ["French"], "Pelé": ["Portuguese"], "John Doe": ["American"],
-        "Tom Hardy Jr.": ["English", "British"], "Jeff Chang": ["Taiwanese"], "Ana Ruiz": ["Mexican"],
-        "Luis Ruiz Soto": ["Mexican"], **{f"Chang {given}": ["Chinese"] for given in ("Wei", "Li", "Bo", "Yu", "An", "Qi")},
-    }  # fmt: skip
+        "Jan van der Berg": ["Dutch"],
+        "Louis XIV of France": ["French"],
+        "Pelé": ["Portuguese"],
+        "John Doe": ["American"],
+        "Tom Hardy Jr.": ["English", "British"],
+        "Jeff Chang": ["Taiwanese"],
+        "Ana Ruiz": ["Mexican"],
+        "Luis Ruiz Soto": ["Mexican"],
+        **{f"Chang {given}": ["Chinese"] for given in ("Wei", "Li", "Bo", "Yu", "An", "Qi")},
+    }
     found = [row[:2] for row in surnames_of_people(people, read_origins(ROOT / "data/origins.csv"))]
     assert found == [
         *[("Chang", "Chinese")] * 7,

@@ -152,7 +152,10 @@ def _snapshot(project):
 # Dies as a stage first tries to put a finished file in place, which is when most could go wrong.
 _KILLED = """
 import os, runpy, sys
-sys.addaudithook(lambda event, arguments: event == "os.rename" and ".partial-" in str(arguments) and os.kill(os.getpid(), 9))
+def die(event, arguments):
+    if event == "os.rename" and ".partial-" in str(arguments):
+        os.kill(os.getpid(), 9)
+sys.addaudithook(die)
 sys.path.insert(0, "stages")
 runpy.run_path(sys.argv[1])
 """

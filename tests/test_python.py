@@ -21,7 +21,8 @@ NAMES = ["Nakamura", "Kowalski", "Rossi", "Иванов"]
 @pytest.mark.parametrize(
     ("name", "origin"),
     [
-        ("Nakamura", "Japanese"), ("Wałęsa", "Polish"), ("WISNIEWSKA", "Polish"), ("Núñez", "Spanish"), ("Петросян", "Armenian"),
+        ("Nakamura", "Japanese"), ("Wałęsa", "Polish"), ("WISNIEWSKA", "Polish"), ("Núñez", "Spanish"),
+        ("Петросян", "Armenian"),
         ("Саакашвили", "Georgian"), ("Кузнецова", "Russian"), ("Nováková", "Czech"),
         ("Kazlauskienė", "Lithuanian"), ("Diallo", "West African"), ("Dimaculangan", "Filipino"),
         ("Llewellyn", "Welsh"), ("García", "Spanish"), ("MUELLER", "German"), ("김", "Korean"),
@@ -178,7 +179,8 @@ def test_threads_and_pickles_give_the_same_answers(model):
 
 
 def test_predicting_imports_no_heavy_library():
-    code = "import sys; from onoma.cli import main; main(['predict', 'Ito'], standalone_mode=False); print(*sys.modules)"
+    code = "import sys; from onoma.cli import main; "
+    code += "main(['predict', 'Ito'], standalone_mode=False); print(*sys.modules)"
     loaded = set(run(sys.executable, "-c", code).stdout.split())
     assert not loaded & {"torch", "sklearn", "scipy", "dvc", "mlflow", "pandas", "pyarrow"}
 
@@ -193,6 +195,11 @@ def test_shares_beat_counting_and_bracket_the_truth(model):
     assert result.loc["Korean", "share"] == pytest.approx(0.8, abs=0.02)
     assert result.loc["Italian", "low"] < 0.2 < result.loc["Italian", "high"]
     assert result.attrs["rows_left_out"] == 1
+
+
+def test_whole_weights_are_the_same_as_repeated_rows(model):
+    weighted = model.shares(["Rossi", "Ito"], weights=[300, 100])
+    pd.testing.assert_frame_equal(weighted, model.shares(["Rossi"] * 300 + ["Ito"] * 100))
 
 
 def test_shares_of_a_list_too_varied_to_hold_are_still_right(model, monkeypatch):

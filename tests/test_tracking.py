@@ -154,7 +154,7 @@ def _invoke(uri, names, **params):
 _SPARK = """
 import json, sys, mlflow
 from pyspark.sql import SparkSession, functions as F
-spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").config("spark.driver.host", "127.0.0.1").getOrCreate()
+spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
 origin = mlflow.pyfunc.spark_udf(spark, "models:/onoma@champion")
 people = spark.createDataFrame(list(enumerate(json.loads(sys.argv[1]))), "id int, surname string").repartition(9)
 rows = people.withColumn("result", origin(F.struct("surname"))).orderBy("id").select("result.*").collect()

@@ -58,6 +58,11 @@ def test_labelled_files_in_any_usual_shape(tmp_path, content):
     assert sorted(zip(rows["surname"], rows["label"], strict=True)) == sorted(ROWS)
 
 
+def test_a_surname_that_is_also_a_header_word_does_not_swallow_the_rows_above(tmp_path):
+    content = "Smith,English\nLast,English\nClass,German\nWeber,German\n"
+    assert read(tmp_path, content)[1]["rows_kept"] == 4
+
+
 def test_a_folder_of_lists(tmp_path):
     (tmp_path / "Irish.txt").write_text("Name\nO'Neil, Jr.\n\n")
     (tmp_path / "German.TXT").write_bytes("Müller\r\nSchäfer\r\nKöhler".encode("cp1252"))
@@ -65,7 +70,8 @@ def test_a_folder_of_lists(tmp_path):
 
 
 def test_the_report_says_what_was_merged_and_dropped(tmp_path):
-    content = "surname,label,count\nWeber,German,2\nWEBER,german,3\nKoch,German ,1\nNull,German,\nNA,German,1\n12,German,1\nIto,,1\nIto,JP,1\nAbe,JP,0\nX,Other,1\n"
+    content = "surname,label,count\nWeber,German,2\nWEBER,german,3\nKoch,German ,1\n"
+    content += "Null,German,\nNA,German,1\n12,German,1\nIto,,1\nIto,JP,1\nAbe,JP,0\nX,Other,1\n"
     rows, report = read(tmp_path, content, {"jp": "Japanese", "other": ""})
     assert rows[["form", "label", "count"]].to_numpy().tolist() == [
         ["koch", "German", 1],

@@ -118,7 +118,8 @@ class Tally:
         for key, rows in members.items():
             group, own = self._groups.setdefault(key, _Group()), sizes[rows]
             group.total += own.sum()
-            group.squares += float(own @ own)
+            # Whole weights count people. Others are survey weights, which shrink the effective size.
+            group.squares += float(own.sum() if (own == own.round()).all() else own @ own)
             if weights is None:
                 group.names.update(map(names.__getitem__, rows))
             else:

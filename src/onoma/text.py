@@ -93,10 +93,7 @@ def _composed(text: str) -> str:
 
 def normalize(text: str) -> str:
     """Lower-case letters with their accents, inner apostrophes, and single spaces between words."""
-    if text.isascii():
-        text = text.translate(_NORMAL)
-    else:
-        text = _composed(_NORMAL.apply(_composed(text)))
+    text = text.translate(_NORMAL) if text.isascii() else _composed(_NORMAL.apply(_composed(text)))
     if "'" in text:
         text = _LOOSE_APOSTROPHE.sub("", re.sub("''+", "'", text))
     if " " in text:

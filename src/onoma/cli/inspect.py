@@ -181,7 +181,8 @@ def info(model: str | None, format: str) -> None:
             if "params" in facts
             else None,
             "scripts": ", ".join(classifier.vectorizer.scripts),
-            "uncertain": f"below {classifier.calibration.threshold:.2f}, so that {classifier.calibration.precision:.0%} or more of ok answers are right",
+            "uncertain": f"below {classifier.calibration.threshold:.2f}, so that at least "
+            f"{classifier.calibration.precision:.0%} of ok answers are right",
             "figures": facts.get("measured_on"),
         }
         write_lines([*(f"{name:<10} {value}" for name, value in about.items() if value), ""])

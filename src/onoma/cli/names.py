@@ -66,8 +66,7 @@ class Source:
     def _surnames(self, table: Table, place: int) -> Iterator[tuple[Chunk, list[str]]]:
         self.markers, checked = 0, False
         overflowing: list[int] = []
-        gc.disable()  # rows hold no cycles, and the collector would scan each chunk many times
-        with _progress(self.show_progress) as advance:
+        with _collector_paused(), _progress(self.show_progress) as advance:
             for chunk in table.chunks:
                 names, markers = blank_markers(chunk.column(place), self.missing)
                 self.markers += markers
@@ -80,11 +79,9 @@ class Source:
                 overflowing = overflowing or [chunk.lines[row] for row in chunk.overflowing[:1]]
                 yield chunk, names
                 advance(len(names))
-        gc.enable()
         if overflowing:
-            say(
-                f"Note: {table.error(overflowing[0], 'more cells than the header has columns')}. Check for an unquoted delimiter."
-            )
+            cause = "more cells than the header has columns. Check for an unquoted delimiter"
+            say(f"Note: {table.error(overflowing[0], cause)}.")
 
     def summary(self, statuses: Array) -> str:
         counts = [
@@ -96,6 +93,16 @@ class Source:
             f" ({self.markers:,} of the empty held a marker such as NA)" if self.markers else ""
         )
         return (", ".join(counts) or "none") + markers
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Rows hold no cycles, and Python's collector would scan each chunk of them many times."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 @contextmanager

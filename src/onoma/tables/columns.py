@@ -71,8 +71,11 @@ def find_layout(rows: Sequence[Sequence[Any]], options: ReadOptions) -> Layout:
     usual = widths[len(widths) // 2]
     for place, cells in enumerate(filled[:_MAX_TITLE_ROWS]):
         wide = len(cells) > 1 and 2 * len(cells) >= usual
-        under_titles = all(len(above) <= max(len(cells) - 1, 2) for above in filled[:place])
-        if wide and under_titles and any(_marks_header(cell, options, False) for cell in cells):
+        marks = [cell for cell in cells if wide and _marks_header(cell, options, False)]
+        # Last and Class are surnames too, so under a row as wide as its own a header must be sure.
+        sure = len(marks) > 1 or any(_header_key(cell) not in _KNOWN - SURNAME[0] for cell in marks)
+        widest_title = max(len(cells) - 1, 2 if sure else 1)
+        if marks and all(len(above) <= widest_title for above in filled[:place]):
             return Layout(place, len(cells), True)
     first = next((place for place, cells in enumerate(filled) if cells), 0)
     for place, cells in enumerate(filled[:_MAX_TITLE_ROWS]):
