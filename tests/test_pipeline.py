@@ -3,6 +3,7 @@
 import ast
 import json
 import os
+import re
 import resource
 import signal
 import subprocess
@@ -224,29 +225,9 @@ def test_dvc_shows_and_compares_results(project):
 
 
 def test_a_new_family_is_one_file_and_one_block(project):
-    (project / "src/onoma/models/bag.py").write_text(
-        "from torch import nn\n"
-        "from onoma.models._network import Network, NetworkSettings\n"
-        "class Family(Network):\n"
-        "    class Settings(NetworkSettings):\n"
-        "        width: int\n"
-        "    def build(self, settings):\n"
-        "        self.bag = nn.EmbeddingBag(self.n_tokens, settings.width)\n"
-        "        self.output = nn.Linear(settings.width, self.n_labels)\n"
-        "    def forward(self, indices):\n"
-        "        return self.output(self.bag(indices.T))\n"
-    )
-    set_params(
-        project,
-        model="bag",
-        models__bag={
-            "width": 16,
-            "dropout": 0,
-            "epochs": 5,
-            "batch_size": 64,
-            "learning_rate": 0.05,
-        },
-    )
+    code, block = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/developing.md").read_text(), re.S)
+    (project / "src/onoma/models/bag.py").write_text(code)
+    set_params(project, model="bag", models__bag=yaml.safe_load(block)["bag"])
     run("dvc", "repro", cwd=project)
     assert json.loads((project / "metrics/test.json").read_text())["accuracy"] > 0.8
 

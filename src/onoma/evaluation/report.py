@@ -15,7 +15,7 @@ from onoma.classifier import Classifier
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, bootstrap
 
-_SHOWN_PAIRS, _SHOWN_MISTAKES, _MISTAKES_PER_LABEL = 12, 24, 2
+_SHOWN_PAIRS, _SHOWN_MISTAKES, _MISTAKES_PER_LABEL = 20, 18, 2
 _LENGTHS = {"1–3": 3, "4–5": 5, "6–7": 7, "8–9": 9, "10–12": 12, "13 or more": np.inf}
 
 
