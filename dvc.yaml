@@ -103,9 +103,9 @@ stages:
       src/onoma/evaluation/plots.py, src/onoma/evaluation/report.py, src/onoma/fields.py,
       src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
       src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
-      src/onoma/plausibility.py, src/onoma/text.py, src/onoma/training/normalize.py,
-      src/onoma/training/params.py, src/onoma/training/split.py, src/onoma/vectorizer.py,
-      src/onoma/evaluation/report.html]
+      src/onoma/plausibility.py, src/onoma/project.py, src/onoma/text.py,
+      src/onoma/training/normalize.py, src/onoma/training/params.py, src/onoma/training/split.py,
+      src/onoma/vectorizer.py, src/onoma/evaluation/report.html]
     outs:
       - metrics/report.html
       - metrics/confusion.png

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.tables.writing import write_rows
+from onoma.tables.printing import write_rows
 
 with reported():
     figures = json.loads(Path("metrics/test.json").read_bytes())

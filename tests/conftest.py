@@ -1,6 +1,8 @@
 import os
 import random
+import resource
 import shutil
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -60,6 +62,16 @@ def run(*command, check=True, **options):
     assert "Traceback" not in result.stderr, result.stderr
     assert not check or result.returncode == 0, result.stdout + result.stderr
     return result
+
+
+def limited(kind, size):
+    """For `preexec_fn`. A cap on the size of files stands in for a full disk."""
+
+    def apply():
+        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
+        resource.setrlimit(kind, (size, size))
+
+    return apply
 
 
 @pytest.fixture(scope="session")

@@ -12,7 +12,7 @@ import sys
 import pytest
 import torch
 import yaml
-from conftest import ROOT, made_up_names, run, write_names
+from conftest import ROOT, limited, made_up_names, run, write_names
 from helpers import read_split, runs_of, set_params, stages_run, store
 
 import onoma
@@ -162,11 +162,6 @@ runpy.run_path(sys.argv[1])
 """
 
 
-def _full_disk():
-    signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-    resource.setrlimit(resource.RLIMIT_FSIZE, (100, 100))
-
-
 def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project):
     before = _snapshot(project)
     for stage in (
@@ -184,7 +179,12 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
         assert (
             "error:"
             in run(
-                sys.executable, "-B", script, cwd=project, check=False, preexec_fn=_full_disk
+                sys.executable,
+                "-B",
+                script,
+                cwd=project,
+                check=False,
+                preexec_fn=limited(resource.RLIMIT_FSIZE, 100),
             ).stderr
         )
         assert before.items() <= _snapshot(project).items()

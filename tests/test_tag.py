@@ -15,7 +15,7 @@ import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
-from conftest import run
+from conftest import limited, run
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -205,6 +205,7 @@ def test_every_format_can_be_written_and_read_again(cli, suffix):
     ("content", "options", "message"),
     [
         ("a,b\n1,Rossi\n", [], "1: 'a', 2: 'b'"),
+        ("a;b;c\n1;Rossi\n2;Ito;x;y\n3;Abe\n", [], "cannot tell which column"),
         ("surname,Surname\na,b\n", [], "columns 1 and 2"),
         (CLEAN, ["--column", "nope"], "no column 'nope'"),
         ("surname,Origin\nRossi,x\n", [], "already has a column"),
@@ -256,14 +257,6 @@ def test_one_overlong_cell_does_not_stop_the_file(cli):
     assert "1 ok, 1 too-long" in cli("tag", "in.csv", "-o", "out.csv").stderr
 
 
-def _limited(kind, size):
-    def apply():
-        signal.signal(signal.SIGXFSZ, signal.SIG_IGN)
-        resource.setrlimit(kind, (size, size))
-
-    return apply
-
-
 def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
     with gzip.open(tmp_path / "line.csv.gz", "wb", compresslevel=1) as file:
         file.writelines([b"a" * 10**6] * 100)
@@ -284,7 +277,7 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
             tmp_path / name,
             check=False,
             timeout=60,
-            preexec_fn=_limited(resource.RLIMIT_DATA, 2**30),
+            preexec_fn=limited(resource.RLIMIT_DATA, 2**30),
         )
         assert "limit" in result.stderr
 
@@ -307,7 +300,7 @@ def test_a_full_disk_leaves_the_earlier_output(long_file, output):
         output,
         cwd=long_file,
         check=False,
-        preexec_fn=_limited(resource.RLIMIT_FSIZE, 2000),
+        preexec_fn=limited(resource.RLIMIT_FSIZE, 2000),
     )
     assert result.returncode == 1
     assert output in result.stderr
@@ -339,6 +332,13 @@ def test_a_read_only_output_and_a_closed_pipe(long_file):
     result = run("sh", "-c", "onoma tag in.csv | head -n 1", cwd=long_file)
     assert result.stdout.startswith("id,surname,origin")
     assert len(result.stderr.splitlines()) == 1
+
+
+def test_a_cell_cannot_drive_a_terminal(tmp_path):
+    (tmp_path / "in.csv").write_text("surname,note\nRossi,\x1b[2J\n")
+    screen, terminal = os.openpty()
+    subprocess.run(["onoma", "tag", tmp_path / "in.csv"], stdout=terminal, check=True)
+    assert b"Rossi,\\x1b[2J,Italian" in os.read(screen, 1000)
 
 
 def test_a_locale_that_is_not_utf8():

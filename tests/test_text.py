@@ -97,6 +97,7 @@ def test_a_batch_is_normalised_as_its_names_are_alone(names):
         ("Kim Jong-un", "Kim"), ("Wang Xiaoming", "Wang"), ("Jeff Chang", "Chang"),
         ("Nguyễn Văn Thiện", "Nguyễn"), ("Kim Smith", "Smith"), ("Lee Harvey Oswald", "Oswald"),
         ("DUPONT Marie", "DUPONT"), ("Smith J.", "Smith"), ("John O. Smith", "Smith"),
+        ("Peter Mba", "Mba"), ("Ann Cole MBA", "Cole"), ("Ann Cole, MBA", "Cole"),
         ("Ben Miller", "Miller"), ("Иванов Иван Иванович", "Иванов"), ("王小明", "王"),
         ("山田 太郎", "山田"), ("김민수", "김"), ('William "Bill" Gates', "Gates"), ("Madonna", "Madonna"),
     ],

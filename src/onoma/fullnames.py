@@ -1,12 +1,14 @@
 """Takes the surname from a full name, for users' lists and for the world corpus alike."""
 
 import functools
+import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple, Self, get_args
 
 from onoma import text
 from onoma.errors import OnomaError
+from onoma.project import PACKAGE
 
 Order = Literal["auto", "given-first", "family-first"]
 
@@ -19,9 +21,11 @@ TITLES = _words(
     "mr mrs ms miss mx dr prof professor doctor sir dame lady lord rev revd reverend fr hon "
     "capt captain col sgt lt herr frau mme mlle monsieur madame sr sra srta ing dott dipl med"
 )
-SUFFIXES = _words("jr jnr sr snr junior ii iii iv nd rd th esq phd md mba dds cpa rn obe mbe filho")
+SUFFIXES = _words("jr jnr sr snr junior ii iii iv nd rd th esq phd md dds cpa rn filho")
+_HONOURS = _words("mba obe mbe")  # in capitals only: Mba and Obe are surnames
 # Also surnames, so they are suffixes only after a given name and a surname.
 _AMBIGUOUS_SUFFIXES = _words("neto sobrinho ii junior")
+_AFTER_COMMA = SUFFIXES | _HONOURS
 PARTICLES = _words(
     "van von der den de del della delle degli dei dela delos di da das dos do du des la le las "
     "los lo ter ten te t het op zu zur vom af av al el ul bin bint binti ben ibn abu abd abdel "
@@ -53,7 +57,8 @@ def name_words(name: str) -> list[str]:
         del words[0]
     while len(words) > 1:
         last = word_key(words[-1])
-        if not (len(words) > 2 if last in _AMBIGUOUS_SUFFIXES else last in SUFFIXES):
+        ambiguous = last in _AMBIGUOUS_SUFFIXES or (last in _HONOURS and words[-1].isupper())
+        if not (len(words) > 2 if ambiguous else last in SUFFIXES):
             break
         del words[-1]
     return words
@@ -103,10 +108,7 @@ class Habits(NamedTuple):
     @classmethod
     @functools.cache
     def shipped(cls) -> Self:
-        import json
-        from importlib.resources import files
-
-        lists = json.loads((files("onoma") / "shipped" / "habits.json").read_bytes())
+        lists = json.loads((PACKAGE / "shipped" / "habits.json").read_bytes())
         sets = {key: frozenset(lists[key]) for key in ("given", "paired", "trailing")}
         return cls(leading=lists["leading"], **sets)
 
@@ -131,7 +133,7 @@ class Habits(NamedTuple):
 def _surname_of(name: str, order: Order) -> str:
     habits = Habits.shipped()
     pieces = [words for piece in re.split("[,，]", name) if (words := name_words(piece))]
-    pieces[1:] = [words for words in pieces[1:] if word_key(" ".join(words)) not in SUFFIXES]
+    pieces[1:] = [words for words in pieces[1:] if not set(map(word_key, words)) <= _AFTER_COMMA]
     if not pieces:
         return name
     words = pieces[0]

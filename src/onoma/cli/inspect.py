@@ -23,8 +23,8 @@ _OVERALL = "(all)"
 def explain(name: str, model: str | None, format: str) -> None:
     """Show which parts of a spelling carry the answer, against the runner-up."""
     from onoma import explanation
+    from onoma.tables.printing import write_lines, write_rows
     from onoma.tables.terminal import bar
-    from onoma.tables.writing import write_lines, write_rows
 
     (first, first_p), (second, second_p), parts = explanation.explain(
         options.open_model(model), name
@@ -112,7 +112,7 @@ def evaluate(
     from onoma.cli.names import Source
     from onoma.evaluation.metrics import Outcomes
     from onoma.tables.labelled import read_labelled
-    from onoma.tables.writing import write_lines, write_rows
+    from onoma.tables.printing import write_lines, write_rows
     from onoma.training.normalize import apply_label_map, merge_label_spellings
 
     classifier, source = options.open_model(model), Source(**given)
@@ -161,7 +161,7 @@ def evaluate(
 @options.format()
 def info(model: str | None, format: str) -> None:
     """List a model's labels, its data and its held-out figures."""
-    from onoma.tables.writing import write_lines, write_rows
+    from onoma.tables.printing import write_lines, write_rows
 
     classifier = options.open_model(model)
     facts, figures = classifier.info, classifier.info.get("figures", {})

@@ -14,8 +14,8 @@ if TYPE_CHECKING:
     from onoma.classifier import Classifier
     from onoma.cli.names import Source
     from onoma.fields import Request
+    from onoma.tables.destination import Destination
     from onoma.tables.table import Table
-    from onoma.tables.writing import Destination
 
 _PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares` writes"
 
@@ -79,9 +79,9 @@ def predict(
     """Rank the origins of each name. With none, read one a line from standard input."""
     from onoma import fullnames
     from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
+    from onoma.tables.destination import Destination
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
-    from onoma.tables.writing import Destination
 
     classifier, request, to = options.open_model(model), _request(given), Destination(None, format)
     classifier = with_prior_file(classifier, prior) if prior else classifier
@@ -149,8 +149,8 @@ def tag(
 ) -> None:
     """Write a table again with prediction columns added."""
     from onoma.cli.names import Source, with_prior_file
+    from onoma.tables.destination import check_apart, destination_for
     from onoma.tables.reading import open_table
-    from onoma.tables.writing import check_apart, destination_for
 
     request, output = _request(given), None if output == Path("-") else output
     source = Source(**given)

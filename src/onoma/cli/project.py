@@ -46,7 +46,7 @@ def compare(
     """Train families as DVC experiments, and rank them on validation rows. With none named, all."""
     with needs_extra("train", "onoma compare"):
         from onoma.evaluation.comparison import COLUMNS, compare_families
-    from onoma.tables.writing import write_rows
+    from onoma.tables.printing import write_rows
 
     write_rows(COLUMNS, compare_families(families, data, overrides), format)
     say(

@@ -49,8 +49,8 @@ def shares(
     from onoma.shares import FIELDS, Tally
     from onoma.tables.cells import numbers
     from onoma.tables.columns import find_column
+    from onoma.tables.printing import write_rows
     from onoma.tables.reading import open_table
-    from onoma.tables.writing import write_rows
     from onoma.text import EMPTY, label_key
 
     source, tally, weightless = Source(**given), Tally(options.open_model(model)), 0

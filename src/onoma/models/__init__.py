@@ -6,6 +6,8 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, Self
 
+import numpy as np
+
 from onoma.batch import Array, Batch
 from onoma.errors import OnomaError, needs_extra
 from onoma.vectorizer import Vectorizer
@@ -20,9 +22,9 @@ class Model(ABC):
     def scores(self, batch: Batch) -> Array:
         """A new float32 array [names, labels]. Rows of names with no answer mean nothing."""
 
-    def parts(self, batch: Batch) -> list[Array]:
-        """Terms that add up to `scores`, for an ensemble to weigh apart."""
-        return [self.scores(batch)]
+    def knows(self, batch: Batch) -> Array:
+        """Which of these names the model holds whole, in a lexicon."""
+        return np.zeros(len(batch.status), bool)
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]:

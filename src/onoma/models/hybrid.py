@@ -11,11 +11,13 @@ from onoma.vectorizer import Vectorizer
 
 
 def member_parts(members: Sequence[Model], batch: Batch) -> list[Array]:
-    """The members' terms for Latin names, and again for others: a member that is good at the one
-    may be poor at the other."""
-    parts = [part for member in members for part in member.parts(batch)]
-    latin = (batch.scripts <= MARKED_LATIN)[:, None]
-    return [part * within for within in (latin, ~latin) for part in parts]
+    """Each member's scores for known Latin names, for new ones, and for other scripts. A member
+    that is good at one kind may be poor at another."""
+    scores = [member.scores(batch) for member in members]
+    known = np.any([member.knows(batch) for member in members], axis=0)
+    latin = batch.scripts <= MARKED_LATIN
+    kinds = (known & latin, ~known & latin, ~latin)
+    return [own * kind[:, None] for kind in kinds for own in scores]
 
 
 class Family(Model):

@@ -131,11 +131,11 @@ class Family(Model):
         total: Array = np.add.reduce(self.table.take(rows, 0, mode="clip"), 0, np.int16)
         return total
 
-    def _total(self, batch: Batch, features: slice) -> Array:
+    def scores(self, batch: Batch) -> Array:
         if len(batch.status) == 1 and batch.folded:
             found = self.folded_rows(batch.folded[0].codes)
             total, step = (
-                self._sum(found[features]),
+                self._sum(found),
                 self.steps[0 < found.item(-1) < len(self.table)],
             )
         else:
@@ -143,17 +143,16 @@ class Family(Model):
             entries = np.zeros((len(total), 1), np.int64)
             for rows, letters in batch.folded:
                 found = self.folded_rows(letters)
-                total[rows], entries[rows, 0] = self._sum(found[features]), found[-1]
+                total[rows], entries[rows, 0] = self._sum(found), found[-1]
             step = np.where((entries > 0) & (entries < len(self.table)), *self.steps[::-1])
         for rows, points in batch.marked:
-            total[rows] += self._sum(self.marked_rows(points, batch.scripts[rows])[features])
+            total[rows] += self._sum(self.marked_rows(points, batch.scripts[rows]))
         scores = total.astype(np.float32)
         scores *= step
         return scores
 
-    def scores(self, batch: Batch) -> Array:
-        return self._total(batch, slice(None))
-
-    def parts(self, batch: Batch) -> list[Array]:
-        """The spelling, and the lexicon."""
-        return [self._total(batch, slice(-1)), self._total(batch, slice(-1, None))]
+    def knows(self, batch: Batch) -> Array:
+        entries = np.zeros(len(batch.status), np.int64)
+        for rows, letters in batch.folded:
+            entries[rows] = self.folded_rows(letters)[-1]
+        return (entries > 0) & (entries < len(self.table))

@@ -39,28 +39,23 @@ def _sample_rows(lines: list[str], delimiter: str) -> list[list[str]]:
 def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layout]:
     """The delimiter that shows a known header, or else that splits most lines alike."""
 
-    def merit(delimiter: str) -> tuple[bool, float, int]:
+    def merit(delimiter: str) -> tuple[bool, bool, float, int]:
         rows = _sample_rows(lines, delimiter)
         layout = find_layout(rows, options)
         widths = [len(row) for row in rows[layout.start :] if row]
         if not widths or widths[0] == 1:
-            return False, 0, 0
+            return False, False, 0, 0
         # A comma that a space always follows is punctuation, as in "Smith, John".
         prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
-        return (
-            layout.marked,
-            0 if prose else round(widths.count(widths[0]) / len(widths), 1),
-            widths[0] * (delimiter != ","),
-        )
+        splits_most = not prose and widths.count(1) <= 0.3 * len(widths)
+        alike = round(widths.count(widths[0]) / len(widths), 1)
+        return layout.marked, splits_most, alike, widths[0] * (delimiter != ",")
 
     delimiter = options.delimiter or max(DELIMITERS, key=merit)
-    marked, agreement, _ = merit(delimiter)
+    marked, splits_most, *_ = merit(delimiter)
     as_list = find_layout(_sample_rows(lines, _NONE), options)
-    if (
-        not options.delimiter
-        and not marked
-        and (agreement < 0.7 or (as_list.marked and delimiter == "," and as_list.start == 0))
-    ):
+    one_column = not splits_most or (as_list.marked and delimiter == "," and as_list.start == 0)
+    if one_column and not marked and not options.delimiter:
         return _NONE, as_list
     return delimiter, find_layout(_sample_rows(lines, delimiter), options)
 

@@ -1,99 +1,30 @@
 """Writes a table again with columns added, in its own format unless another is asked for."""
 
-import codecs
-import csv
 import datetime
 import functools
-import gzip
 import json
-import os
 import re
-import stat
-import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
-from dataclasses import dataclass, field, replace
+from contextlib import ExitStack
 from decimal import Decimal
 from itertools import chain
-from pathlib import Path
-from typing import IO, Any, TextIO, cast
+from typing import Any, TextIO, cast
 
 import numpy as np
 
 from onoma.batch import Array
-from onoma.errors import OnomaError, printable
 from onoma.fields import Choice, Column
 from onoma.files import replacing
-from onoma.tables.decoding import checked_encoding
-from onoma.tables.delimited import checked_delimiter
-from onoma.tables.reading import JSONL_SUFFIXES, STANDARD_INPUT
+from onoma.tables.destination import Destination, text_stream
+from onoma.tables.printing import DECIMALS, inert
 from onoma.tables.table import Chunk, Dialect, Table, cell_text
 from onoma.tables.terminal import aligned
 
-DECIMALS = 4
 _SCALE = 10**DECIMALS
-_FORMULA_STARTS = ("=", "+", "-", "@")
 _EMPTY_OBJECT = re.compile(r"^\s*\{\s*, ", re.MULTILINE)  # {} has no key for a comma to follow
-_SUFFIXES = {
-    ".xlsx": "xlsx",
-    ".parquet": "parquet",
-    ".csv": "csv",
-    ".tsv": "csv",
-    **dict.fromkeys(JSONL_SUFFIXES, "jsonl"),
-}
 
 Added = Mapping[str, Column]
 Pieces = Iterator[tuple[Chunk, Added]]
-
-
-@dataclass(frozen=True)
-class Destination:
-    path: Path | None  # None is standard output
-    format: str
-    dialect: Dialect = field(default_factory=Dialect)
-
-
-def check_apart(source: str, target: Path | None) -> None:
-    """Refuse to write over the input, under any name, or through the shell's redirection."""
-    try:
-        read = os.fstat(sys.stdin.fileno()) if source == STANDARD_INPUT else Path(source).stat()
-        written = target.stat() if target else os.fstat(sys.stdout.fileno())
-    except OSError:  # no such file yet, or a stream that is no file
-        return
-    in_folder = target and target.suffix == ".txt" and os.path.samestat(read, target.parent.stat())
-    if in_folder or (stat.S_ISREG(read.st_mode) and os.path.samestat(read, written)):
-        raise OnomaError(f"the output would overwrite the input, {source}. Choose another name")
-
-
-def destination_for(
-    table: Table, path: Path | None, format: str | None, encoding: str | None, delimiter: str | None
-) -> Destination:
-    """What the user asked for, else what the file's name says, else what the input was."""
-    name = path.name.lower() if path else ""
-    suffix = Path(name.removesuffix(".gz")).suffix
-    own = (
-        table.format
-        if table.format == "jsonl" or (path and table.format in ("xlsx", "parquet") and not suffix)
-        else "csv"
-    )
-    format = format or _SUFFIXES.get(suffix, own)
-    dialect = table.dialect if format == own else Dialect()
-    if suffix == ".tsv" or (
-        suffix == ".csv" and table.name.lower().removesuffix(".gz").endswith(".tsv")
-    ):
-        dialect = replace(dialect, delimiter="\t" if suffix == ".tsv" else ",")
-    if not path and sys.stdout.isatty():
-        dialect = replace(dialect, encoding="utf-8")
-    return Destination(
-        path,
-        format,
-        Dialect(
-            checked_encoding(encoding or dialect.encoding),
-            checked_delimiter(delimiter or dialect.delimiter),
-            dialect.line_end,
-            name.endswith(".gz"),
-        ),
-    )
 
 
 def _values(column: Column) -> list[Any]:
@@ -116,11 +47,6 @@ def _rows(table: Table, pieces: Pieces) -> Iterator[list[Any]]:
 def _csv_cell(text: str, delimiter: str) -> str:
     needs_quotes = delimiter in text or '"' in text or "\n" in text or "\r" in text
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
-
-
-def _inert(text: str) -> str:
-    """Text of ours that a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 @functools.cache
@@ -179,7 +105,7 @@ def _write_csv(
                 starts,
                 added,
                 [delimiter] * len(added),
-                lambda v: _csv_cell(_inert(v), delimiter),
+                lambda v: _csv_cell(inert(v), delimiter),
                 "",
                 ends,
             )
@@ -216,25 +142,6 @@ def _write_jsonl(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces
         out.write(_EMPTY_OBJECT.sub("{", text))
 
 
-@contextmanager
-def _text_stream(path: Path | None, dialect: Dialect) -> Iterator[TextIO]:
-    with ExitStack() as stack:
-        stream: IO[bytes] = stack.enter_context(path.open("wb")) if path else sys.stdout.buffer
-        if dialect.gzipped:
-            stream = cast(
-                IO[bytes], stack.enter_context(gzip.GzipFile("", "wb", 6, stream, mtime=0))
-            )
-        try:
-            # An incremental encoder writes the byte order mark once, to a pipe as well.
-            yield cast(TextIO, codecs.getwriter(dialect.encoding)(stream))
-        except UnicodeEncodeError as error:
-            letter = error.object[error.start]
-            raise OnomaError(
-                f"{dialect.encoding} cannot hold {letter!r}. Add --output-encoding utf-8-sig"
-            ) from None
-        stream.flush()
-
-
 def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> None:
     """`blank` is the added columns with no rows. A file appears whole or not at all."""
     header = [*table.header, *blank]
@@ -253,7 +160,7 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
             above = table.above if table.format == "xlsx" else []
             write_workbook(draft, table.sheet, chain(above, [header], _rows(table, pieces)))
         else:
-            out = stack.enter_context(_text_stream(draft, to.dialect))
+            out = stack.enter_context(text_stream(draft, to.dialect))
             if to.format == "csv":
                 _write_csv(out, table, list(blank), pieces, to.dialect)
             elif to.format == "jsonl":
@@ -261,27 +168,3 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
             else:
                 for text in aligned(header, _rows(table, pieces)):
                     out.write(text)
-
-
-def write_lines(lines: Iterable[str]) -> None:
-    with _text_stream(None, Dialect()) as out:
-        out.writelines(printable(line) + "\n" for line in lines)
-
-
-def write_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: str) -> None:
-    """Print a command's own small table of results."""
-    rounded = ([round(c, DECIMALS) if isinstance(c, float) else c for c in row] for row in rows)
-    with _text_stream(None, Dialect()) as out:
-        if format == "csv":
-            cells = (
-                [_inert(c) if isinstance(c, str) else c for c in row]
-                for row in chain([header], rounded)
-            )
-            csv.writer(out, lineterminator="\n").writerows(cells)
-        elif format == "jsonl":
-            out.writelines(
-                json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False) + "\n"
-                for row in rounded
-            )
-        else:
-            out.writelines(aligned(header, rounded))

@@ -5,13 +5,12 @@ import re
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import NoReturn
 from urllib.parse import quote
 
 import mlflow
-from filelock import FileLock
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
@@ -83,8 +82,10 @@ def open_store(*, create: bool = False) -> Iterator[MlflowClient]:
             mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
 
 
-def store_lock() -> FileLock:
+def store_lock() -> AbstractContextManager[object]:
     """Two first runs at once would corrupt a new database, and two at any time could log one run twice."""
+    from filelock import FileLock  # only now: loading a model needs MLflow alone
+
     return FileLock(scratch_folder("locks") / "mlflow")
 
 
