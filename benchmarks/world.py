@@ -25,7 +25,10 @@ _GRIDS = {
             peers.WORLD_FASTTEXT | {"lr": 0.15},
         ],
     ),
-    "scikit-learn": (peers.Logistic, [{"C": c, "solver": "saga", "max_iter": 8} for c in (2, 10)]),
+    "scikit-learn": (
+        peers.Logistic,
+        [{"C": c, "solver": "saga", "max_iter": 8} for c in (10, 40, 160)],
+    ),
 }
 
 

@@ -231,8 +231,12 @@ def test_the_figures_agree_with_scikit_learn(model):
                 truth, predicted, labels=present, average="macro"
             ),
             "macro_f1": metrics.f1_score(truth, predicted, labels=present, average="macro"),
+            # scikit-learn gives a tie to the later label, and we to the earlier.
             "top3_accuracy": metrics.top_k_accuracy_score(
-                truth, probabilities, k=3, labels=model.labels
+                truth,
+                probabilities - 1e-12 * np.arange(len(model.labels)),
+                k=3,
+                labels=model.labels,
             ),
             "log_loss": metrics.log_loss(
                 truth, probabilities / probabilities.sum(axis=1, keepdims=True), labels=model.labels
