@@ -1,6 +1,7 @@
 """Time through each door, beside its peer, on one thread each."""
 
 import functools
+import inspect
 import os
 import subprocess
 import sys
@@ -26,13 +27,10 @@ started = time.perf_counter()
 subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL)
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024)
 """
-_PEER_SCRIPT = """
+_PEER_SCRIPT = f"""
 import sys, fasttext, pandas as pd
 from anyascii import anyascii
-def prepare(name):
-    native = name.lower()
-    folded = anyascii(native).lower()
-    return folded if folded == native else f"{folded} {native}"
+{inspect.getsource(peers.prepare)}
 table = pd.read_csv(sys.argv[2], dtype=str, keep_default_na=False)
 labels, chances = fasttext.load_model(sys.argv[1]).predict([prepare(name) for name in table["surname"]])
 table["origin"], table["origin_p"] = [label[0][9:] for label in labels], [chance[0] for chance in chances]

@@ -79,8 +79,7 @@ def explain(classifier: Classifier, name: str) -> Explanation:
         )
     first, second = (classifier.labels.index(label) for label, _ in ranking)
 
-    known = 0 < model.folded_rows(batch.folded[0].codes).item(-1) < len(model.table)
-    step = float(model.steps[known])
+    step = float(model.steps[model.knows(batch).item()])
     weights: dict[tuple[str, str], float] = {}
     for kind, letters, row in (
         *_folded_features(model, batch, text.fold(form)),
