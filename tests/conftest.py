@@ -74,6 +74,12 @@ def limited(kind, size):
     return apply
 
 
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """Pytest's own is named after the test, so a message with a path in it could match by chance."""
+    return tmp_path_factory.mktemp("t")
+
+
 @pytest.fixture(scope="session")
 def model():
     return onoma.load()

@@ -106,15 +106,15 @@ def test_a_model_saved_by_an_earlier_release_scores_alike(folder):
             lambda f: (f / "weights.safetensors").write_bytes(
                 (f / "weights.safetensors").read_bytes()[:-9]
             ),
-            "damaged",
+            "checksum does not match",
         ),
         (lambda f: (f / "weights.safetensors").unlink(), "has no weights.safetensors"),
-        (lambda f: (f / "model.json").write_text("{"), "damaged"),
+        (lambda f: (f / "model.json").write_text("{"), "model.json cannot be read"),
         (
             lambda f: (f / "model.json").write_bytes(
                 (f / "model.json").read_bytes().replace(b"Polish", b"Czech")
             ),
-            "edited",
+            "checksum does not match",
         ),
         (lambda f: (f / "model.json").write_text('{"format_version": 99}'), "Upgrade onoma"),
         (shutil.rmtree, "no such folder"),

@@ -43,7 +43,7 @@ def rows_of(path, **options):
             CLEAN.encode(encoding)
             for encoding in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
         ),
-        gzip.compress(CLEAN.encode()),
+        gzip.compress(CLEAN.encode(), mtime=0),
         "sep=;\n" + CLEAN.replace(",", ";"),
         "Members, spring 2024\n\n" + CLEAN,
         "Names,,\n,,\n" + CLEAN,
@@ -219,7 +219,7 @@ def test_every_format_can_be_written_and_read_again(cli, suffix):
             "in.csv, line 3: not valid utf-8",
         ),
         (CLEAN, ["--encoding", "nope"], "no encoding"),
-        (gzip.compress(CLEAN.encode())[:-12], [], "incomplete gzip"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], [], "incomplete gzip"),
         (b"PK\x03\x04broken", [], "not a workbook"),
         (b"PAR1broken", [], "not a Parquet file"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), [], "not a text file"),
@@ -279,7 +279,8 @@ def test_input_past_a_limit_is_refused_under_a_cap_on_memory_and_time(tmp_path):
             timeout=60,
             preexec_fn=limited(resource.RLIMIT_DATA, 2**30),
         )
-        assert "limit" in result.stderr
+        assert result.returncode == 1
+        assert "the limit of " in result.stderr
 
 
 @pytest.fixture
