@@ -1,30 +1,20 @@
 """Writes a table again with columns added, in its own format unless another is asked for."""
 
-import datetime
-import functools
-import json
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
-from decimal import Decimal
 from itertools import chain
 from typing import Any, TextIO, cast
 
 import numpy as np
 
-from onoma.batch import Array
 from onoma.fields import Choice, Column
 from onoma.files import replacing
+from onoma.tables.added import Added, Pieces, extended_lines
 from onoma.tables.destination import Destination, text_stream
+from onoma.tables.jsonl_writing import write_jsonl
 from onoma.tables.printing import DECIMALS, inert
-from onoma.tables.table import Chunk, Dialect, Table, cell_text
+from onoma.tables.table import Dialect, Table, cell_text
 from onoma.tables.terminal import aligned
-
-_SCALE = 10**DECIMALS
-_EMPTY_OBJECT = re.compile(r"^\s*\{\s*, ", re.MULTILINE)  # {} has no key for a comma to follow
-
-Added = Mapping[str, Column]
-Pieces = Iterator[tuple[Chunk, Added]]
 
 
 def _values(column: Column) -> list[Any]:
@@ -47,31 +37,6 @@ def _rows(table: Table, pieces: Pieces) -> Iterator[list[Any]]:
 def _csv_cell(text: str, delimiter: str) -> str:
     needs_quotes = delimiter in text or '"' in text or "\n" in text or "\r" in text
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
-
-
-@functools.cache
-def _probability_texts(before: str, missing: str) -> Array:
-    return np.array(
-        [*(f"{before}{n / _SCALE:.{DECIMALS}f}" for n in range(_SCALE + 1)), before + missing],
-        object,
-    )
-
-
-def _extended(
-    starts: Sequence[str], added: Added, befores: Iterable[str], quote: Any, missing: str, end: str
-) -> str:
-    """Each line with its new cells. They are looked up, not formatted one by one, which is the slow part."""
-    parts = np.empty((len(starts), len(added) + 2), object)
-    parts[:, 0], parts[:, -1] = starts, end
-    for place, (column, before) in enumerate(zip(added.values(), befores, strict=False), 1):
-        if isinstance(column, Choice):
-            parts[:, place] = Choice(column.codes, [before + quote(v) for v in column.values]).take(
-                before + missing
-            )
-        else:
-            steps = np.nan_to_num((column * _SCALE).round(), nan=-1).astype(np.intp)
-            parts[:, place] = _probability_texts(before, missing).take(steps)
-    return "".join(parts.ravel().tolist())
 
 
 def _write_csv(
@@ -101,7 +66,7 @@ def _write_csv(
         if chunk.overflowing:
             ends = [line(["", *row[width:]]) + dialect.line_end for row in chunk.rows]
         out.write(
-            _extended(
+            extended_lines(
                 starts,
                 added,
                 [delimiter] * len(added),
@@ -110,36 +75,6 @@ def _write_csv(
                 ends,
             )
         )
-
-
-def _json_value(value: Any) -> Any:
-    if isinstance(value, Decimal):
-        return float(value) if float(value) == value else str(value)
-    return (
-        value.isoformat() if isinstance(value, datetime.date | datetime.time) else cell_text(value)
-    )
-
-
-def _write_jsonl(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces) -> None:
-    dumps = json.JSONEncoder(ensure_ascii=False, default=_json_value).encode
-
-    def opened(row: list[Any]) -> str:
-        keys = chain(unique_keys, (f"column_{n + 1}" for n in range(len(unique_keys), len(row))))
-        return dumps(
-            {key: None if cell != cell else cell for key, cell in zip(keys, row, strict=False)}
-        )[:-1]
-
-    unique_keys = table.unique_header()
-    for chunk, added in pieces:
-        starts = (
-            [text[:-1] for text in chunk.raw]
-            if table.format == "jsonl" and chunk.raw
-            else list(map(opened, chunk.rows))
-        )
-        text = _extended(
-            starts, added, [f", {dumps(name)}: " for name in names], dumps, "null", "}\n"
-        )
-        out.write(_EMPTY_OBJECT.sub("{", text))
 
 
 def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> None:
@@ -164,7 +99,7 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
             if to.format == "csv":
                 _write_csv(out, table, list(blank), pieces, to.dialect)
             elif to.format == "jsonl":
-                _write_jsonl(out, table, list(blank), pieces)
+                write_jsonl(out, table, list(blank), pieces)
             else:
                 for text in aligned(header, _rows(table, pieces)):
                     out.write(text)

@@ -1,0 +1,42 @@
+"""The columns that a command adds to a table, and their text."""
+
+import functools
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from onoma.batch import Array
+from onoma.fields import Choice, Column
+from onoma.tables.printing import DECIMALS
+from onoma.tables.table import Chunk
+
+_SCALE = 10**DECIMALS
+
+Added = Mapping[str, Column]
+Pieces = Iterator[tuple[Chunk, Added]]
+
+
+@functools.cache
+def _probability_texts(before: str, missing: str) -> Array:
+    return np.array(
+        [*(f"{before}{n / _SCALE:.{DECIMALS}f}" for n in range(_SCALE + 1)), before + missing],
+        object,
+    )
+
+
+def extended_lines(
+    starts: Sequence[str], added: Added, befores: Iterable[str], quote: Any, missing: str, end: str
+) -> str:
+    """Each line with its new cells. They are looked up, not formatted one by one, which is the slow part."""
+    parts = np.empty((len(starts), len(added) + 2), object)
+    parts[:, 0], parts[:, -1] = starts, end
+    for place, (column, before) in enumerate(zip(added.values(), befores, strict=False), 1):
+        if isinstance(column, Choice):
+            parts[:, place] = Choice(column.codes, [before + quote(v) for v in column.values]).take(
+                before + missing
+            )
+        else:
+            steps = np.nan_to_num((column * _SCALE).round(), nan=-1).astype(np.intp)
+            parts[:, place] = _probability_texts(before, missing).take(steps)
+    return "".join(parts.ravel().tolist())
