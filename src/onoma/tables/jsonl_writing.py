@@ -1,44 +1,36 @@
 """Writes JSON Lines."""
 
-import datetime
-import json
 import re
 from collections.abc import Sequence
-from decimal import Decimal
-from itertools import chain
+from itertools import chain, count
 from typing import Any, TextIO
 
 from onoma.tables.added import Pieces, extended_lines
-from onoma.tables.table import Table, cell_text
+from onoma.tables.json_text import json_text, made_valid
+from onoma.tables.jsonl import JsonChunk, JsonTable
+from onoma.tables.table import Table
 
 _EMPTY_OBJECT = re.compile(r"^\s*\{\s*, ", re.MULTILINE)  # {} has no key for a comma to follow
 
 
-def _json_value(value: Any) -> Any:
-    if isinstance(value, Decimal):
-        return float(value) if float(value) == value else str(value)
-    return (
-        value.isoformat() if isinstance(value, datetime.date | datetime.time) else cell_text(value)
-    )
+def _label(key: str) -> str:
+    return f"{json_text(key)}: "
 
 
 def write_jsonl(out: TextIO, table: Table, names: Sequence[str], pieces: Pieces) -> None:
-    dumps = json.JSONEncoder(ensure_ascii=False, default=_json_value).encode
-
     def opened(row: list[Any]) -> str:
-        keys = chain(unique_keys, (f"column_{n + 1}" for n in range(len(unique_keys), len(row))))
-        return dumps(
-            {key: None if cell != cell else cell for key, cell in zip(keys, row, strict=False)}
-        )[:-1]
+        beyond = (_label(f"column_{n}") for n in count(len(labels) + 1))
+        cells = zip(row, chain(labels, beyond), strict=False)
+        return "{" + ", ".join([label + json_text(cell) for cell, label in cells])
 
-    unique_keys = table.unique_header()
+    labels = [] if isinstance(table, JsonTable) else list(map(_label, table.unique_header()))
     for chunk, added in pieces:
         starts = (
-            [text[:-1] for text in chunk.raw]
-            if table.format == "jsonl" and chunk.raw
+            [made_valid(text)[:-1] for text in chunk.raw or ()]
+            if isinstance(chunk, JsonChunk)
             else list(map(opened, chunk.rows))
         )
         text = extended_lines(
-            starts, added, [f", {dumps(name)}: " for name in names], dumps, "null", "}\n"
+            starts, added, [f", {_label(name)}" for name in names], json_text, "null", "}\n"
         )
         out.write(_EMPTY_OBJECT.sub("{", text))
