@@ -12,6 +12,7 @@ from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, all_figures
 from onoma.evaluation.report import render_report
 from onoma.files import write_bytes, write_json, write_text
+from onoma.tables.formulas import inert
 from onoma.training.params import read_params
 from onoma.training.split import read_rows
 
@@ -37,16 +38,12 @@ with reported():
     facts = {
         name: json.loads((metrics / f"{name}.json").read_bytes()) for name in ("normalize", "split")
     }
-    write_text(
-        metrics / "by_label.csv",
-        spellings.by_label().round(4).to_csv(index=False, lineterminator="\n"),
-    )
-    write_text(
-        metrics / "confusion.csv",
-        plots.confusion_cells(spellings, classifier.groups).to_csv(
-            index=False, lineterminator="\n"
-        ),
-    )
+    tables = {
+        "by_label.csv": spellings.by_label().round(4),
+        "confusion.csv": plots.confusion_cells(spellings, classifier.groups),
+    }
+    for name, table in tables.items():
+        write_text(metrics / name, table.map(inert).to_csv(index=False, lineterminator="\n"))
     write_bytes(
         metrics / "confusion.png",
         plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"),

@@ -2,7 +2,7 @@
 
 import functools
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -15,6 +15,16 @@ _SCALE = 10**DECIMALS
 
 Added = Mapping[str, Column]
 Pieces = Iterator[tuple[Chunk, Added]]
+
+
+def values(column: Column) -> list[Any]:
+    """A new column's cells: text, rounded probabilities, and None where there is no value."""
+    cells = (
+        column.take()
+        if isinstance(column, Choice)
+        else np.where(np.isnan(column), np.array(None), column.round(DECIMALS))
+    )
+    return cast(list[Any], cells.tolist())
 
 
 @functools.cache

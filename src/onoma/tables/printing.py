@@ -8,16 +8,11 @@ from typing import Any
 
 from onoma.errors import printable
 from onoma.tables.destination import text_stream
+from onoma.tables.formulas import inert
 from onoma.tables.table import Dialect
 from onoma.tables.terminal import aligned
 
 DECIMALS = 4
-_FORMULA_STARTS = ("=", "+", "-", "@")
-
-
-def inert(text: str) -> str:
-    """Text of ours that a spreadsheet will not run as a formula."""
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
 
 
 def write_lines(lines: Iterable[str]) -> None:
@@ -30,10 +25,7 @@ def write_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: str
     rounded = ([round(c, DECIMALS) if isinstance(c, float) else c for c in row] for row in rows)
     with text_stream(None, Dialect()) as out:
         if format == "csv":
-            cells = (
-                [inert(c) if isinstance(c, str) else c for c in row]
-                for row in chain([header], rounded)
-            )
+            cells = (map(inert, row) for row in chain([header], rounded))
             csv.writer(out, lineterminator="\n").writerows(cells)
         elif format == "jsonl":
             out.writelines(

@@ -3,34 +3,27 @@
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from itertools import chain
-from typing import Any, TextIO, cast
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TextIO, cast
 
-import numpy as np
-
-from onoma.fields import Choice, Column
+from onoma.errors import OnomaError, say
 from onoma.files import replacing
-from onoma.tables.added import Added, Pieces, extended_lines
-from onoma.tables.destination import Destination, text_stream
+from onoma.tables.added import Added, Pieces, extended_lines, values
+from onoma.tables.destination import Destination, is_stream, text_stream
+from onoma.tables.formulas import inert
 from onoma.tables.jsonl_writing import write_jsonl
-from onoma.tables.printing import DECIMALS, inert
-from onoma.tables.table import Dialect, Table, cell_text
+from onoma.tables.table import Chunk, Dialect, Table, cell_text
 from onoma.tables.terminal import aligned
 
-
-def _values(column: Column) -> list[Any]:
-    cells = (
-        column.take()
-        if isinstance(column, Choice)
-        else np.where(np.isnan(column), np.array(None), column.round(DECIMALS))
-    )
-    return cast(list[Any], cells.tolist())
+if TYPE_CHECKING:
+    from onoma.tables.workbook import Sheet
 
 
 def _rows(table: Table, pieces: Pieces) -> Iterator[list[Any]]:
     """Whole rows. Cells beyond the header go last, so that the added columns stay in line."""
     width = len(table.header)
     for chunk, added in pieces:
-        for row, *new in zip(chunk.rows, *map(_values, added.values()), strict=True):
+        for row, *new in zip(chunk.rows, *map(values, added.values()), strict=True):
             yield [*row[:width], *new, *row[width:]]
 
 
@@ -39,21 +32,34 @@ def _csv_cell(text: str, delimiter: str) -> str:
     return '"' + text.replace('"', '""') + '"' if needs_quotes else text
 
 
+def _text_unless_number(cell: Any) -> Any:
+    return cell if isinstance(cell, str | int | float) else cell_text(cell)
+
+
 def _write_csv(
     out: TextIO, table: Table, names: Sequence[str], pieces: Pieces, dialect: Dialect
 ) -> None:
-    delimiter, width = dialect.delimiter, len(table.header)
+    delimiter = dialect.delimiter
+    width = len(table.header)
     same = table.format == "csv" and delimiter == table.dialect.delimiter
 
-    def line(cells: Sequence[Any]) -> str:
-        return delimiter.join([_csv_cell(cell_text(cell), delimiter) for cell in cells])
+    # A CSV file's own cells, in one column or many, are no more dangerous than they were.
+    from_csv = table.format == "csv" or (
+        table.format == "list" and table.name.lower().removesuffix(".gz").endswith((".csv", ".tsv"))
+    )
 
-    if same or table.format == "list":
+    def line(cells: Sequence[Any], as_they_are: bool = from_csv) -> str:
+        safe = cells if as_they_are else map(inert, map(_text_unless_number, cells))
+        return delimiter.join([_csv_cell(cell_text(cell), delimiter) for cell in safe])
+
+    if same or (table.format == "list" and from_csv):
         out.write("".join(table.above))
+    elif table.format == "list":
+        out.writelines(line([title.rstrip("\r\n")]) + dialect.line_end for title in table.above)
     out.write(
         ((same and table.raw_header) or line(table.header))
         + delimiter
-        + line(names)
+        + line(names, as_they_are=False)
         + dialect.line_end
     )
     for chunk, added in pieces:
@@ -77,23 +83,54 @@ def _write_csv(
         )
 
 
+def _write_workbook(draft: Path, table: Table, names: Sequence[str], pieces: Pieces) -> None:
+    from onoma.tables.workbook import Sheet
+    from onoma.tables.workbook_extending import extend_workbook
+    from onoma.tables.workbook_writing import with_numbers, write_workbook
+
+    own_ending = table.ending if isinstance(table, Sheet) else None
+    ending = draft.suffix.lower()
+    if ending == ".xlsx" and own_ending == ".xlsm":
+        raise OnomaError(f"{table.name} is a workbook with macros. End the output's name in .xlsm")
+    if ending == ".xlsm" and own_ending != ".xlsm":
+        raise OnomaError(f"{table.name} has no macros. End the output's name in .xlsx")
+    if isinstance(table, Sheet) and own_ending:
+        extend_workbook(draft, table, names, pieces)
+        return
+    above = []
+    if isinstance(table, Sheet):
+        say("Note: only this sheet's values are kept. To keep the rest, save it as .xlsx first.")
+        above = table.above
+    rows = _rows(table, pieces)
+    if table.format == "csv":
+        rows = with_numbers(rows, len(table.header), table.dialect.delimiter)
+    write_workbook(draft, table.sheet, chain(above, [[*table.header, *names]], rows))
+
+
+def _bare_values(sheet: "Sheet", pieces: Pieces) -> Pieces:
+    """A sheet's rows for a format with no formulas. Its error cells go out as their text."""
+    if sheet.uncomputed:
+        say(
+            f"Note: {sheet.uncomputed:,} formulas have no saved result, and will be blank. "
+            "To keep them, write .xlsx, or first save the workbook in Excel or LibreOffice."
+        )
+    return ((Chunk(chunk.rows, chunk.lines), added) for chunk, added in pieces)
+
+
 def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> None:
     """`blank` is the added columns with no rows. A file appears whole or not at all."""
-    header = [*table.header, *blank]
+    if table.format == "xlsx" and to.format != "xlsx":
+        pieces = _bare_values(cast("Sheet", table), pieces)
     with ExitStack() as stack:
-        is_device = (
-            to.path and to.path.exists() and not to.path.is_file()
-        )  # /dev/null, or a named pipe
-        draft = stack.enter_context(replacing(to.path)) if to.path and not is_device else to.path
+        draft = to.path
+        if to.path and not is_stream(to.path):
+            draft = stack.enter_context(replacing(to.path))
         if draft and to.format == "parquet":
             from onoma.tables.parquet import write_parquet
 
             write_parquet(draft, table, blank, pieces)
         elif draft and to.format == "xlsx":
-            from onoma.tables.workbook import write_workbook
-
-            above = table.above if table.format == "xlsx" else []
-            write_workbook(draft, table.sheet, chain(above, [header], _rows(table, pieces)))
+            _write_workbook(draft, table, list(blank), pieces)
         else:
             out = stack.enter_context(text_stream(draft, to.dialect))
             if to.format == "csv":
@@ -101,5 +138,5 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
             elif to.format == "jsonl":
                 write_jsonl(out, table, list(blank), pieces)
             else:
-                for text in aligned(header, _rows(table, pieces)):
+                for text in aligned([*table.header, *blank], _rows(table, pieces)):
                     out.write(text)
