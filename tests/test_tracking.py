@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import urllib.error
 import urllib.request
 
 import numpy as np
@@ -140,10 +141,8 @@ def test_a_remote_server_gets_names_only_when_asked(project, tmp_path):
         )
 
 
-def _invoke(uri, names, **params):
-    body = json.dumps(
-        {"dataframe_records": [{"surname": name} for name in names], "params": params}
-    )
+def _invoke(uri, names, column="surname", **params):
+    body = json.dumps({"dataframe_records": [{column: name} for name in names], "params": params})
     request = urllib.request.Request(
         f"{uri}/invocations", body.encode(), {"Content-Type": "application/json"}
     )
@@ -230,6 +229,9 @@ def test_every_door_gives_the_same_answers(registered, tmp_path, monkeypatch):
         assert list(_invoke(uri, NAMES, top_k=1)) == ["origin", "origin_p", "origin_status"]
         assert _invoke(uri, [None])["origin_status"].tolist() == ["empty"]
         assert _invoke(uri, ["Kowalski"] * 10_000)["origin"].tolist() == ["Polish"] * 10_000
+        with pytest.raises(urllib.error.HTTPError, match="400") as refusal:
+            _invoke(uri, NAMES, column="name")
+        assert "no column called 'surname'" in json.load(refusal.value)["message"]
 
     if not shutil.which("java"):
         pytest.skip("the other doors agree, but Spark needs Java 17, which is not installed")
@@ -238,6 +240,31 @@ def test_every_door_gives_the_same_answers(registered, tmp_path, monkeypatch):
         sys.executable, "-c", _SPARK, json.dumps(NAMES), cwd=tmp_path, env=spark
     ).stdout.splitlines()[-1]
     check(pd.DataFrame(json.loads(rows)).astype(object))
+
+
+_SIDE_BY_SIDE = """
+import sys, mlflow, pandas as pd
+def answer(address):
+    return mlflow.pyfunc.load_model(address).predict(pd.DataFrame({"surname": ["123"]})).shape[1]
+first = answer(sys.argv[1])
+import onoma
+print(first, onoma.load().rank("Nakamura")[0][0], answer(sys.argv[2]), answer(sys.argv[1]))
+"""
+
+
+def test_each_logged_model_and_the_install_keep_their_own_code(project, tmp_path):
+    with (project / "src/onoma/__init__.py").open("a") as code:
+        code.write(
+            "import onoma.classifier\n"
+            "usual = onoma.classifier.Classifier.predict\n"
+            "onoma.classifier.Classifier.predict = lambda *a, **k: usual(*a, **k).assign(extra='')\n"
+        )
+    run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": "edited"})
+    edited, usual = (f"runs:/{logged.info.run_id}/model" for logged in runs_of(store(project)))
+    environment = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}"}
+    result = run(sys.executable, "-c", _SIDE_BY_SIDE, usual, edited, cwd=tmp_path, env=environment)
+    fields = onoma.load(project / "data/model").predict(["123"]).shape[1]
+    assert result.stdout.split() == [str(fields), "Japanese", str(fields + 1), str(fields)]
 
 
 @pytest.mark.installs

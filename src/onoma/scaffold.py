@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 import subprocess
+from collections.abc import Callable
 from pathlib import Path
 
 from onoma.errors import OnomaError
@@ -27,17 +28,17 @@ The stages run the code in src/onoma, which is yours to change.
 """
 
 
-def _copy(source: Path, target: Path) -> None:
+def _copy(source: Path, target: Path, copy_file: Callable[..., object] = shutil.copyfile) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     if source.is_dir():
         shutil.copytree(
             source,
             target,
-            copy_function=shutil.copyfile,
+            copy_function=copy_file,
             ignore=shutil.ignore_patterns("__pycache__"),
         )
     else:
-        shutil.copyfile(source, target)
+        copy_file(source, target)
 
 
 def _commit(folder: Path) -> None:
@@ -73,10 +74,11 @@ def create_project(folder: Path, data: Path | None) -> None:
         ignore=shutil.ignore_patterns("__pycache__", "pipeline", "model"),
     )
     write_text(folder / "README.md", _README)
-    (folder / "data/private").mkdir()
+    # For its owner alone: a closed folder around the original may be all that guards it.
+    (folder / "data/private").mkdir(mode=0o700)
     if data:
         place = "data/private/" + data.resolve().name.replace("${", "_")  # DVC would expand it
-        _copy(data, folder / place)
+        _copy(data, folder / place, shutil.copy)  # with its permissions
         params = (folder / "params.yaml").read_text(encoding="utf-8")
         line = f"  path: {json.dumps(place, ensure_ascii=False)}"
         write_text(

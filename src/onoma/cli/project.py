@@ -62,8 +62,13 @@ def register(run: str, name: str, alias: str) -> None:
     """Register the model of an MLflow run, given by name or id, under an alias."""
     with needs_extra("train", "onoma register"):
         from onoma.tracking import registry
+        from onoma.training.params import read_params
+    from onoma.project import project_root
 
-    say(f"Registered version {registry.register(run, name, alias)}: models:/{name}@{alias}")
+    params = project_root() / "params.yaml"
+    experiment = read_params(params).track.experiment if params.exists() else None
+    version = registry.register(run, name, alias, experiment)
+    say(f"Registered version {version}: models:/{name}@{alias}")
 
 
 @click.command()

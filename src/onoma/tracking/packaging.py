@@ -1,7 +1,9 @@
 """Logs a model folder as an MLflow pyfunc that runs far from the project."""
 
-import shutil
+import sys
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from pathlib import Path
 
@@ -12,7 +14,9 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from onoma.classifier import Classifier
 from onoma.project import PACKAGE
+from onoma.tracking.code_copy import copy_code
 
+_SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
 _LIBRARIES, _NETWORK_LIBRARIES = (
     ("mlflow", "numpy", "pandas", "anyascii", "safetensors"),
@@ -33,18 +37,26 @@ def _signature(classifier: Classifier) -> ModelSignature:
     )
 
 
+@contextmanager
+def _importable_copy() -> Iterator[Path]:
+    """MLflow runs the model's file while it logs it, before it has put `code_paths` on sys.path."""
+    with tempfile.TemporaryDirectory() as scratch:
+        code = copy_code(Path(scratch))
+        sys.path.append(scratch)
+        try:
+            yield code
+        finally:
+            sys.path.remove(scratch)
+
+
 def log_model(folder: Path) -> None:
     """Log to the active run. onoma is not on PyPI, so its code travels with the model."""
     classifier = Classifier.load(folder)
     libraries = _LIBRARIES + (() if classifier.model.family == "ngram" else _NETWORK_LIBRARIES)
-    with tempfile.TemporaryDirectory() as scratch:
-        code = Path(scratch) / "onoma"
-        shutil.copytree(
-            PACKAGE, code, ignore=shutil.ignore_patterns("__pycache__", "model", "pipeline")
-        )
+    with _importable_copy() as code:
         mlflow.pyfunc.log_model(
             name="model",
-            python_model=str(Path(__file__).with_name("served.py")),
+            python_model=str(code / _SERVED),
             artifacts={"model": str(folder)},
             code_paths=[str(code)],
             signature=_signature(classifier),

@@ -12,21 +12,36 @@ from onoma.errors import OnomaError
 from onoma.tracking.store import open_store
 
 
-def _find_run(client: MlflowClient, wanted: str) -> Run:
-    """The newest run with this name or id. Matched here, so that no user's text enters a filter."""
-    experiments = [experiment.experiment_id for experiment in client.search_experiments()]
-    runs = client.search_runs(experiments, "attributes.status = 'FINISHED'", max_results=50_000)
+def _find_run(client: MlflowClient, wanted: str, experiment: str | None) -> Run:
+    """onoma's run with this id, or its newest with this name in the experiment.
+
+    Matched here, so that no user's text enters a filter.
+    """
+    experiments = {each.experiment_id: each.name for each in client.search_experiments()}
+    ours = "attributes.status = 'FINISHED' AND tags.`onoma.fingerprint` != ''"
+    runs = client.search_runs(list(experiments), ours, max_results=50_000)
+    namesakes: dict[str, Run] = {}  # the newest in each experiment
     for run in runs:
-        if wanted in (run.info.run_id, run.info.run_name):
+        if run.info.run_id == wanted:
             return run
+        if run.info.run_name == wanted:
+            namesakes.setdefault(experiments[run.info.experiment_id], run)
+    if experiment in namesakes:
+        return namesakes[experiment]
+    if experiment is None and len(namesakes) == 1:
+        return next(iter(namesakes.values()))
+    if namesakes:
+        choices = ", ".join(f"{run.info.run_id} in {name!r}" for name, run in namesakes.items())
+        where = f"not in this project's experiment, {experiment!r}" if experiment else "ambiguous"
+        raise OnomaError(f"the run {wanted!r} is {where}. Give an id: {choices}")
     newest = ", ".join(run.info.run_name for run in runs[:8]) or "none"
-    raise OnomaError(f"MLflow has no run called {wanted!r}. The newest are: {newest}")
+    raise OnomaError(f"onoma has logged no run called {wanted!r}. The newest are: {newest}")
 
 
-def register(run_name: str, name: str, alias: str) -> str:
-    """Returns the new version's number."""
+def register(run_name: str, name: str, alias: str, experiment: str | None) -> str:
+    """Returns the new version's number. `experiment` is the project's, or None outside one."""
     with open_store() as client:
-        run = _find_run(client, run_name)
+        run = _find_run(client, run_name, experiment)
         outputs = client.get_run(run.info.run_id).outputs
         if not (models := outputs.model_outputs if outputs else []):
             raise OnomaError(
@@ -39,7 +54,7 @@ def register(run_name: str, name: str, alias: str) -> str:
 
 def load_logged(uri: str) -> Classifier:
     """Reads only the model folder, so none of the logged code runs."""
-    with open_store(), tempfile.TemporaryDirectory() as scratch:
+    with open_store(read_only=True), tempfile.TemporaryDirectory() as scratch:
         downloaded = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
         found = next(downloaded.rglob("model.json"), None)
         if found is None:

@@ -5,10 +5,9 @@ import re
 import sqlite3
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
 from typing import NoReturn
-from urllib.parse import quote
 
 import mlflow
 from mlflow import MlflowClient
@@ -17,60 +16,67 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from onoma.errors import OnomaError, say
 from onoma.project import project_root, scratch_folder
-
-_ARTIFACTS = "mlartifacts"
-_ARTIFACT_COLUMNS = (
-    ("experiments", "artifact_location"), ("runs", "artifact_uri"),
-    ("logged_models", "artifact_location"), ("model_versions", "storage_location"),
-)  # fmt: skip
-
-
-def _own_database() -> Path:
-    return project_root() / "mlflow.db"
+from onoma.tracking.artifacts import artifact_folder, follow_move
+from onoma.tracking.database import (
+    create_database,
+    database_path,
+    database_uri,
+    holds_nothing,
+    is_made,
+)
 
 
-def _own_uri() -> str:
-    return f"sqlite:///{quote(_own_database().as_posix(), safe='/: ')}"
+def _chosen_uri() -> str | None:
+    """The user's choice, through the environment or `mlflow.set_tracking_uri`."""
+    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+
+
+def _database() -> Path | None:
+    chosen = _chosen_uri()
+    return database_path(chosen) if chosen else project_root() / "mlflow.db"
 
 
 def tracking_uri() -> str:
-    """The user's choice, through the environment or `mlflow.set_tracking_uri`, or else the project's."""
-    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else _own_uri()
+    """The store's address, which means the same in any folder."""
+    uri, database = _chosen_uri() or "sqlite://", _database()
+    return database_uri(database, like=uri) if database else uri
 
 
 def is_remote() -> bool:
-    return not tracking_uri().startswith("sqlite:")
+    return _database() is None
 
 
-def _follow_move() -> None:
-    """MLflow stores absolute paths, so a moved or copied project would still use its old place."""
-    home = (project_root() / _ARTIFACTS).as_uri()
-    with closing(sqlite3.connect(_own_database())) as database, database:
-        for (old,) in database.execute("SELECT artifact_location FROM experiments").fetchall():
-            if old.startswith("file:") and old.endswith(f"/{_ARTIFACTS}") and old != home:
-                for table, column in _ARTIFACT_COLUMNS:
-                    database.execute(
-                        f"UPDATE {table} SET {column} = replace({column}, ?, ?)", (old, home)
-                    )
+def _open_database(database: Path, uri: str, create: bool) -> MlflowClient:
+    if is_made(database):
+        try:
+            return MlflowClient(uri)
+        except Exception:  # a half-made database fails in as many ways as it has steps
+            if not holds_nothing(database):
+                raise
+    if not create:
+        raise OnomaError(
+            f"there are no runs in {database}. Run this in a project after `dvc repro`, or set MLFLOW_TRACKING_URI"
+        )
+    create_database(database, artifact_folder(database))
+    return MlflowClient(uri)
 
 
 @contextmanager
-def open_store(*, create: bool = False) -> Iterator[MlflowClient]:
+def open_store(*, create: bool = False, read_only: bool = False) -> Iterator[MlflowClient]:
     """A client, with MLflow's own functions pointed at the same store while it is open."""
-    uri, chosen = tracking_uri(), mlflow.is_tracking_uri_set()
-    if not chosen and not create and not _own_database().exists():
-        raise OnomaError(
-            f"there is no {_own_database()}. Run this in a project after `dvc repro`, or set MLFLOW_TRACKING_URI"
-        )
+    chosen = _chosen_uri()
+    database = _database()
+    uri = tracking_uri()
     try:
         mlflow.set_tracking_uri(uri)
-        client = MlflowClient(uri)
-        if uri == _own_uri():
-            client.search_experiments(max_results=1)  # creates the tables
-            _follow_move()
+        if database:
+            client = _open_database(database, uri, create)
+            follow_move(client, database, read_only=read_only)
+        else:
+            client = MlflowClient(uri)
         yield client
-    except (MlflowException, SQLAlchemyError) as error:
-        shown = re.sub(r"//[^/@]*@", "//", uri)  # without any password
+    except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
+        shown = database or re.sub(r"//[^/@]*@", "//", uri)  # without any password
         cause = (
             "it cannot be reached"
             if "Max retries exceeded" in str(error)
@@ -78,21 +84,26 @@ def open_store(*, create: bool = False) -> Iterator[MlflowClient]:
         )
         raise OnomaError(f"MLflow at {shown}: {cause}") from None
     finally:
-        if not chosen:
-            mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
+        mlflow.set_tracking_uri(None)  # type: ignore[arg-type]
+        if chosen:  # MLflow keeps either kind of choice in this variable
+            os.environ["MLFLOW_TRACKING_URI"] = chosen
 
 
 def store_lock() -> AbstractContextManager[object]:
-    """Two first runs at once would corrupt a new database, and two at any time could log one run twice."""
+    """Two first runs at once would each make a database, and two at any time could log one run twice."""
     from filelock import FileLock  # only now: loading a model needs MLflow alone
 
+    if database := _database():  # beside it, as projects may share one
+        database.parent.mkdir(parents=True, exist_ok=True)
+        return FileLock(database.with_name(f".{database.name}.lock"))
     return FileLock(scratch_folder("locks") / "mlflow")
 
 
 def experiment_id(client: MlflowClient, name: str) -> str:
     experiment = client.get_experiment_by_name(name)
     if experiment is None:
-        place = None if is_remote() else (project_root() / _ARTIFACTS).as_uri()
+        database = _database()
+        place = artifact_folder(database).as_uri() if database else None
         return client.create_experiment(
             name, place, {"mlflow.experimentKind": "custom_model_development"}
         )

@@ -1,0 +1,43 @@
+"""Copies onoma's code for a logged model, as a package with a name of its own.
+
+MLflow puts a model's code first on sys.path, and Python imports a name only once. A copy called
+`onoma` would stand in for the installed one, or be passed over for it or for another model's.
+"""
+
+import hashlib
+import re
+import shutil
+from pathlib import Path
+
+from onoma.project import PACKAGE
+
+# Each form of import, and what it becomes. NAME stands for the copy's name.
+_IMPORTS = (
+    (r"from onoma\b", "from NAME"),  # from onoma.text import fold
+    (r"import onoma([.\w]* as )", r"import NAME\2"),  # import onoma.text as text
+    (r"import onoma\b([.\w]*)", r"import NAME\2, NAME as onoma"),  # import onoma.text
+)
+
+
+def _with_imports_of(name: str, source: str) -> str:
+    for form, renamed in _IMPORTS:
+        source = re.sub(rf"(?m)^( *){form}", r"\1" + renamed.replace("NAME", name), source)
+    return source
+
+
+def copy_code(parent: Path) -> Path:
+    """Returns the new package's folder. Only copies of the same code have the same name."""
+    copy = parent / "onoma"
+    shutil.copytree(
+        PACKAGE,
+        copy,
+        copy_function=shutil.copyfile,
+        ignore=shutil.ignore_patterns("__pycache__", "model", "pipeline"),
+    )
+    contents = hashlib.sha256()
+    for file in sorted(file for file in copy.rglob("*") if file.is_file()):
+        contents.update(file.relative_to(copy).as_posix().encode() + file.read_bytes())
+    name = f"onoma_{contents.hexdigest()[:12]}"
+    for file in copy.rglob("*.py"):
+        file.write_text(_with_imports_of(name, file.read_text("utf-8")), "utf-8")
+    return copy.rename(parent / name)
