@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import IO, Any
@@ -110,7 +110,7 @@ def _rows(
     margin = [""] * (sheet.start[1] if sheet.start else 0)
     width = max([len(margin) + sheet.width, *map(max, corrections.values())])
     filler = [""] * (width - len(margin) - sheet.width)
-    values = sheet.iter_rows(preserve_errors=True) if sheet.height else iter(())
+    values: Iterable[list[Any]] = sheet.iter_rows(preserve_errors=True) if sheet.height else []
     for number, cells in enumerate(islice(chain(values, repeat([""] * sheet.width)), height), 1):
         row = margin + [ErrorCell(c.value) if type(c) is CellError else c for c in cells] + filler
         for column, value in corrections.get(number, {}).items():

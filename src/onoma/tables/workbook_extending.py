@@ -54,7 +54,7 @@ class _RowExtender:
         self._row_end = xml.tags(b"</~row>")
         self._content = functools.lru_cache(1 << 16)(self._cell_content)
 
-    def _cell_content(self, value: Any) -> bytes:
+    def _cell_content(self, value: str | float) -> bytes:
         if isinstance(value, str):
             return self._text % _xml_text(check_text(value))
         return self._number % value
