@@ -3,10 +3,7 @@ stages:
   configure:
     cmd: python stages/configure.py
     params: [model, models, train]
-    deps: [
-      stages/configure.py, src/onoma/batch.py, src/onoma/charmap.py, src/onoma/files.py,
-      src/onoma/project.py, src/onoma/text.py, src/onoma/training/params.py,
-      src/onoma/training/provenance.py, src/onoma/vectorizer.py, src/onoma/models]
+    deps: [stages/configure.py, src]
     outs: [data/settings.json]
 
   normalize:
@@ -15,10 +12,7 @@ stages:
     deps: [
       "${data.path}", stages/normalize.py, src/onoma/batch.py, src/onoma/charmap.py,
       src/onoma/fields.py, src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/project.py,
-      src/onoma/tables/cells.py, src/onoma/tables/columns.py, src/onoma/tables/decoding.py,
-      src/onoma/tables/delimited.py, src/onoma/tables/jsonl.py, src/onoma/tables/labelled.py,
-      src/onoma/tables/parquet.py, src/onoma/tables/reading.py, src/onoma/tables/table.py,
-      src/onoma/tables/workbook.py, src/onoma/text.py, src/onoma/training/normalize.py,
+      src/onoma/tables, src/onoma/text.py, src/onoma/training/normalize.py,
       src/onoma/training/params.py, src/onoma/training/provenance.py, src/onoma/vectorizer.py]
     outs:
       - data/normalized.parquet
@@ -87,7 +81,7 @@ stages:
       src/onoma/corpora/origins.py, src/onoma/evaluation/metrics.py, src/onoma/fields.py,
       src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
       src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
-      src/onoma/plausibility.py, src/onoma/project.py, src/onoma/text.py,
+      src/onoma/plausibility.py, src/onoma/rules.py, src/onoma/project.py, src/onoma/text.py,
       src/onoma/training/calibrate.py, src/onoma/training/examples.py, src/onoma/training/mixing.py,
       src/onoma/training/normalize.py, src/onoma/training/params.py,
       src/onoma/training/provenance.py, src/onoma/training/records.py, src/onoma/training/split.py,
@@ -103,9 +97,9 @@ stages:
       src/onoma/evaluation/plots.py, src/onoma/evaluation/report.py, src/onoma/fields.py,
       src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
       src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
-      src/onoma/plausibility.py, src/onoma/project.py, src/onoma/text.py,
+      src/onoma/plausibility.py, src/onoma/rules.py, src/onoma/project.py, src/onoma/text.py,
       src/onoma/training/normalize.py, src/onoma/training/params.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py, src/onoma/evaluation/report.html]
+      src/onoma/vectorizer.py, src/onoma/evaluation/report.html, src/onoma/tables]
     outs:
       - metrics/report.html
       - metrics/confusion.png

@@ -5,11 +5,13 @@ balance: 0.5  # 0 keeps the training data's label mix; 1 makes all labels equall
 
 data:
   path: data/raw/world.csv  # or data/raw/tutorial.csv, or your own file or folder
-  name_column: null  # these five are needed only where the file leaves them unclear
+  name_column: null  # these six are needed only where the file leaves them unclear
   label_column: null
   encoding: null
   delimiter: null
   sheet: null
+  header: null
+  quoting: true  # false where a quotation mark is a character like any other
   na_values: [NA, N/A, '#N/A', 'NULL', 'null', NaN, nan, None, Unknown, UNKNOWN]
 
 normalize:

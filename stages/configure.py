@@ -1,7 +1,7 @@
 """Checks params.yaml, and writes down the settings and the code of the chosen family.
 
-`train` depends on this one file, so it reruns for a change to its own family or to a hybrid's
-members, and for no other.
+`train` depends on this one file, so it reruns for a change to its own family, to a hybrid's
+members or to a module that they import, and for no other family.
 """
 
 from pathlib import Path
@@ -10,12 +10,13 @@ from _stage import reported
 
 from onoma.files import write_json
 from onoma.training.params import read_params
-from onoma.training.provenance import digest
+from onoma.training.provenance import digest, with_imports
 
 with reported():
     params = read_params()
     settings = params.effective_settings()
-    code = digest(Path(f"src/onoma/models/{family}.py") for family in settings)
+    families = [Path(f"src/onoma/models/{family}.py") for family in settings]
+    code = digest(with_imports(families, Path("src")))
     write_json(
         Path("data/settings.json"), {"model": params.model, "settings": settings, "code": code}
     )

@@ -15,7 +15,9 @@ from onoma.training.provenance import describe_data
 with reported():
     params = read_params()
     data = params.data
-    options = ReadOptions(data.encoding, data.delimiter, data.sheet)
+    options = ReadOptions(
+        data.encoding, data.delimiter, data.sheet, data.header, quoting=data.quoting
+    )
     table = read_labelled(
         data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS
     )

@@ -125,3 +125,10 @@ def test_init_leaves_a_used_folder_alone(cli):
     Path("used").mkdir()
     Path("used/params.yaml").write_text("mine")
     assert "not empty" in cli("init", "used", fails=True).stderr
+
+
+def test_a_project_on_private_names_is_closed_to_others(cli):
+    Path("names.csv").write_text("surname,label\nRossi,a\nIto,b\n")
+    Path("names.csv").chmod(0o600)
+    cli("init", "new", "--data", "names.csv")
+    assert Path("new").stat().st_mode & 0o077 == 0

@@ -3,6 +3,7 @@ import hashlib
 import http.server
 import os
 import pickle
+import re
 import threading
 import zipfile
 
@@ -77,6 +78,16 @@ def test_a_wheel_that_is_wrong_or_out_of_reach(tmp_path, monkeypatch):
     monkeypatch.setenv("PIP_NO_INDEX", "1")
     with pytest.raises(OnomaError, match=r"could not download mimesis.*put it in"):
         fetch_wheel("mimesis", tmp_path)
+
+
+def test_a_failed_download_shows_its_cause_and_no_address(tmp_path, monkeypatch):
+    monkeypatch.setenv("PIP_CONFIG_FILE", os.devnull)
+    monkeypatch.setenv("PIP_INDEX_URL", f"http://user:secret@127.0.0.1:{free_port()}/simple")
+    for variable in ("PIP_EXTRA_INDEX_URL", "PIP_FIND_LINKS"):
+        monkeypatch.delenv(variable, raising=False)
+    with pytest.raises(OnomaError, match="refused") as failure:
+        fetch_wheel("mimesis", tmp_path)
+    assert not re.search("secret|127.0.0.1|://", str(failure.value))
 
 
 def test_the_pickle_may_hold_data_only(tmp_path):

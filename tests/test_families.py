@@ -3,6 +3,7 @@
 import functools
 import json
 import pickle
+import re
 import shutil
 
 import numpy as np
@@ -16,6 +17,7 @@ from sklearn.preprocessing import FunctionTransformer
 
 import onoma
 from onoma.batch import encode
+from onoma.charmap import CharacterMap
 from onoma.models import family_names
 from onoma.models._keyindex import KeyIndex
 from onoma.sklearn import SurnameClassifier
@@ -158,6 +160,7 @@ def test_early_stopping_fires_and_keeps_the_best_epoch():
 def test_a_loss_that_turns_nan_is_a_clear_error():
     with pytest.raises(onoma.OnomaError, match=r"NaN.*learning_rate"):
         _train_mlp(LABELS, learning_rate=1e30)
+    assert np.float32(1e-30) * np.float32(1e-10) > 0  # tiny numbers are no longer flushed to 0
 
 
 def test_an_unknown_character_has_its_own_index():
@@ -222,3 +225,37 @@ def test_balance_takes_out_the_label_mix():
 def test_the_estimator_fits_even_one_name_a_label(family):
     estimator = SurnameClassifier(family).fit(["Rossi", "Tanaka"], ["it", "ja"])
     assert estimator.predict_proba(["Rossi", None]).sum(axis=1) == pytest.approx([1, 1])
+
+
+def test_the_estimator_refuses_a_continuous_target():
+    with pytest.raises(ValueError, match="continuous"):
+        SurnameClassifier().fit(NAMES, np.linspace(0, 1, len(NAMES)))
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_label_that_shares_all_its_spellings_with_rarer_ones_is_still_learnt(seed):
+    # Each name of "shared" is dealt out with a rarer label, and so may be held out with it.
+    rare = [(f"{stem}{end}", stem) for stem in ("ka", "lo", "mu", "ne") for end in ("b", "d", "g")]
+    for end in "bdg":
+        rows = [*rare, *((name, "shared") for name, _ in rare if name.endswith(end))]
+        estimator = SurnameClassifier(random_state=seed, validation_fraction=0.49)
+        estimator.fit(*zip(*rows, strict=True))
+        assert estimator.classifier_.labels == ["ka", "lo", "mu", "ne", "shared"]
+        assert estimator.predict_proba(["kab"]).sum() == pytest.approx(1)
+
+
+@pytest.mark.parametrize(
+    ("target", "value", "message"),
+    [
+        ("anyascii.__version__", "9.0", "pip install anyascii==0.3.3"),
+        ("onoma.text._SUFFIX", re.compile(" md$"), "otherwise than this code"),
+        ("onoma.text._FOLDED", CharacterMap(lambda c: c * c.isascii()), "otherwise than this code"),
+        ("onoma.models.ngram._key_matrix", lambda n: np.ones((n + 4, n)), "otherwise than this"),
+    ],
+    ids=["anyascii", "suffixes", "folds", "keys"],
+)
+def test_a_model_is_never_scored_by_other_rules(tmp_path, monkeypatch, target, value, message):
+    fitted("ngram").classifier_.save(tmp_path / "model")
+    monkeypatch.setattr(target, value)
+    with pytest.raises(onoma.OnomaError, match=message):
+        onoma.load(tmp_path / "model")

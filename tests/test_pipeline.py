@@ -94,11 +94,11 @@ def test_each_stage_lists_the_code_that_it_uses():
             if f.name != "errors.py"
             and "\nfrom" in f.read_text() + "\nfrom" * (f.name != "__init__.py")
         }
-        assert not {file for file in needed if file not in listed and file.parent not in listed}, (
-            name
-        )
+        assert not {
+            file for file in needed if file not in listed and not listed & set(file.parents)
+        }, name
         unused = listed - _imported_files(script, True, {script})
-        assert all("models" in file.parts or file.suffix == ".html" for file in unused), (
+        assert all("models" in file.parts or file.suffix != ".py" for file in unused), (
             name,
             unused,
         )
@@ -230,6 +230,26 @@ def test_a_new_family_is_one_file_and_one_block(project):
     set_params(project, model="bag", models__bag=yaml.safe_load(block)["bag"])
     run("dvc", "repro", cwd=project)
     assert json.loads((project / "metrics/test.json").read_text())["accuracy"] > 0.8
+    predicted = run("onoma", "predict", "Nakashimoto", "--model", "data/model", cwd=project)
+    assert "Nakashimoto  Japanese" in predicted.stdout
+    script = "import onoma; print(onoma.load('data/model').rank('Nakashimoto')[0][0])"
+    assert run(sys.executable, "-c", script, cwd=project).stdout == "Japanese\n"
+
+
+def test_editing_a_module_that_a_family_imports_retrains_it_and_the_command_follows(project):
+    helper, family = project / "src/onoma/sizes.py", project / "src/onoma/models/mlp.py"
+    helper.write_text("SCALE = 1\n")
+    code = family.read_text().replace("import torch\n", "import torch\nfrom ..sizes import SCALE\n")
+    family.write_text(code.replace("self.layers(occurs)", "self.layers(SCALE * occurs)"))
+    set_params(project, model="mlp")
+    run("dvc", "repro", "train", cwd=project)
+    helper.write_text("SCALE = -3.0\n")
+    assert "train" in stages_run(run("dvc", "repro", "calibrate", cwd=project))
+
+    predicted = run("onoma", "predict", "Nakashimoto", "--model", "data/model", cwd=project)
+    assert "Nakashimoto  Japanese" in predicted.stdout
+    with pytest.raises(onoma.OnomaError, match="inside its own project"):
+        onoma.load(project / "data/model")
 
 
 def test_a_queued_grid_then_apply_push_and_pull(project, tmp_path):

@@ -3,9 +3,12 @@ import random
 import string
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import polars as pl
+import pyarrow as pa
 import pytest
 from conftest import run
 from hypothesis import given
@@ -44,12 +47,40 @@ def test_the_shipped_model_is_small():
 
 
 @pytest.mark.parametrize(
-    "kind", [list, tuple, iter, np.array, pd.Series, pd.Index, pd.Categorical, pd.DataFrame]
+    "kind",
+    [
+        *(list, tuple, iter, np.array, pd.Series, pd.Index, pd.Categorical, pd.DataFrame),
+        *(pl.Series, pl.DataFrame, pa.array),
+        lambda names: pa.table({"surname": names}),
+        lambda names: pa.record_batch({"surname": names}),
+        lambda names: pa.chunked_array([names[:1], names[1:]]).dictionary_encode(),
+        lambda names: list(pa.array(names)),
+    ],
 )
 def test_any_collection_of_names(model, kind):
     assert (
         model.predict(kind(NAMES)).to_numpy().tolist() == model.predict(NAMES).to_numpy().tolist()
     )
+
+
+@pytest.mark.parametrize(
+    "wrong",
+    [
+        pa.table({"surname": NAMES, "given": NAMES}),
+        pl.LazyFrame({"surname": NAMES}),
+        pl.col("surname"),
+        {"surname": NAMES},
+        [{"surname": "Rossi"}],
+        ["Rossi", ["Ito"]],
+        Path("people.csv"),
+        pd.Series(NAMES).str.lower,
+    ],
+    ids=lambda wrong: type(wrong).__name__,
+)
+def test_what_is_not_names_is_refused(model, wrong):
+    for door in (model.predict, model.predict_proba, model.shares, model.rank):
+        with pytest.raises(onoma.OnomaError, match="one column of names"):
+            door(wrong)
 
 
 def test_a_bare_string_is_one_name_and_nothing_is_no_rows(model):
@@ -78,7 +109,8 @@ def test_rows_stay_aligned_with_repeats_gaps_and_any_index(model, dtype):
     ("name", "status"),
     [
         (None, "empty"), (pd.NA, "empty"), ("", "empty"), (" \u200b", "empty"), ("12345", "no-letters"),
-        (7, "no-letters"), ("🙂🙂", "no-letters"), ("---", "no-letters"), ("ᏣᎳᎩ", "unknown-script"),
+        (7, "no-letters"), (1e20, "no-letters"),
+        ("🙂🙂", "no-letters"), ("---", "no-letters"), ("ᏣᎳᎩ", "unknown-script"),
         ("a" * 101, "too-long"), pytest.param("é" * 5_000_000, "too-long", id="huge"),
     ],
 )  # fmt: skip
@@ -105,7 +137,9 @@ def test_any_text_gets_an_answer_or_a_status_and_the_same_alone(model, names):
         assert row.origin_status in STATUSES
         if row.origin_status in ("ok", "uncertain"):
             assert row.origin == model.labels[chances.argmax()]
-            assert model.rank(name, 1) == [(row.origin, pytest.approx(row.origin_p, abs=1e-5))]
+            assert model.rank(name, 1, full_name=False) == [
+                (row.origin, pytest.approx(row.origin_p, abs=1e-5))
+            ]
         else:
             assert model.rank(name) == []
 
@@ -155,11 +189,28 @@ def test_a_prior_moves_the_answer(model):
         model.with_prior({"Klingon": 1})
 
 
+def test_the_prior_may_be_what_shares_returns(model):
+    found = model.shares(["Smith", "Wright", "Walker"] * 50)
+    expected = model.with_prior(dict(zip(found["origin"], found["share"], strict=True))).rank("Lee")
+    assert model.with_prior(found).rank("Lee") == expected
+    assert model.with_prior(found.set_index("origin")["share"]).rank("Lee") == expected
+    assert expected[0][0] == "English"
+    with pytest.raises(onoma.OnomaError, match="each origin once"):
+        model.with_prior(model.shares(["Rossi", "Ito"], by=["a", "b"]))
+
+
+def test_weights_as_text_are_refused(model):
+    with pytest.raises(onoma.OnomaError, match="must be numbers"):
+        model.shares(["Rossi", "Ito"], weights=["1.200", "3"])
+
+
 def test_full_names_are_parsed_on_request_and_never_scored_silently(model):
     names = ["John Nakamura", "Rossi, Maria"]
     assert model.predict(names, full_name=True)["origin_surname"].tolist() == ["Nakamura", "Rossi"]
     with pytest.warns(UserWarning, match="full names"):
         model.predict(names)
+    with pytest.warns(UserWarning, match="full names"):
+        model.rank("Maria Nakamura")
 
 
 @pytest.mark.parametrize("name", ["Kowalski", "O'Brien", "Иванова", "Li", "Zzyzx"])

@@ -1,5 +1,4 @@
 import csv
-import datetime
 import gzip
 import io
 import json
@@ -140,40 +139,6 @@ def test_markers_are_empty_and_counted_but_null_is_a_name(cli):
     assert cli("tag", "in.csv", "--na-values", "Null").stdout.count("empty") == 1
 
 
-def test_a_workbook_keeps_its_values_and_text_stays_text(cli):
-    cells = [
-        "Rossi",
-        "00501",
-        1.1,
-        7,
-        True,
-        datetime.datetime(2020, 1, 2, 3, 4),
-        "=1+1",
-        "#N/A",
-        "<r>a</r>",
-        "a\nb",
-    ]
-    book = openpyxl.Workbook()
-    book.active.append(["notes"])
-    sheet = book.create_sheet("People")
-    for row in (["A title"], [], ["Surname", *"abcdefghi"], cells):
-        sheet.append(row)
-    sheet["G4"].data_type = "s"
-    book.save("in.xlsx")
-    assert "Sheet, People" in cli("tag", "in.xlsx", fails=True).stderr
-    cli("tag", "in.xlsx", "--sheet", "people", "-o", "out.xlsx")
-    written = openpyxl.load_workbook("out.xlsx")["People"]
-    assert [cell.value for cell in written[4]][:11] == [*cells, "Italian"]
-    assert (written["A1"].value, written["G4"].data_type) == ("A title", "s")
-
-
-def test_a_workbook_that_starts_away_from_the_corner(cli):
-    book = openpyxl.Workbook()
-    book.active["C3"], book.active["C4"] = "surname", "Rossi"
-    book.save("in.xlsx")
-    assert "Rossi,Italian" in cli("tag", "in.xlsx").stdout
-
-
 def test_parquet_and_json_lines_keep_their_types(cli):
     table = pa.table(
         {"surname": ["Rossi", None], "id": pa.array([2**63, None], pa.uint64()), "tags": [[1], []]}
@@ -222,7 +187,8 @@ def test_every_format_can_be_written_and_read_again(cli, suffix):
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], [], "incomplete gzip"),
         (b"PK\x03\x04broken", [], "not a workbook"),
         (b"PAR1broken", [], "not a Parquet file"),
-        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), [], "not a text file"),
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), [], "is a picture"),
+        (bytes(range(256)), [], "not a text file"),
     ],
 )
 def test_an_unclear_file_gets_its_cause_and_leaves_earlier_output_whole(

@@ -122,3 +122,7 @@ def test_surnames_of_several_words_are_not_taken_for_full_names():
 @given(ANY_TEXT)
 def test_any_text_has_a_surname_part(name):
     assert isinstance(surnames_of([name])[0], str)
+
+
+def test_the_rules_are_those_that_saved_models_were_trained_with():
+    assert text.rules_digest() == "545e6511"

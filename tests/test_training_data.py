@@ -100,7 +100,7 @@ def test_the_report_says_what_was_merged_and_dropped(tmp_path):
         ("label,surname\n" + BODY, "swapped"),
         ("surname,label,split\nRossi,a,holdout\n", "line 2: the split is 'holdout'"),
         ("surname,label\n" + BODY + "Smith, Jr.,English\n", "more cells than the header"),
-        ("a,b,c\n1,2,3\n4,5,6\n", "data.name_column"),
+        ("id,b,c\n1,2,3\n4,5,6\n", "data.name_column"),
         pytest.param(
             "surname,label\n" + "".join(f"a{chr(0x4E00 + n)},{n}\n" for n in range(501)),
             "limit is 500",
@@ -144,6 +144,13 @@ def test_splits_never_share_a_spelling_and_lose_no_bearer(rows, seed):
         sum(split[side]["count"].sum() for side in ("train", "val", "test")) == table["count"].sum()
     )
     assert set(split["train"]["label"]) == set(table["label"])
+
+
+def test_a_label_keeps_a_spelling_in_training_though_rarer_labels_deal_out_all_of_them():
+    rare = [(f"{stem}{end}", stem) for stem in ("ka", "lo", "mu", "ne") for end in ("b", "d", "g")]
+    held = split_rows(normalized(rare), 0.3, 0.3, 0, 0).tables["val"]["surname"]
+    rows = normalized([*rare, *((name, "shared") for name in held)])
+    assert "shared" in set(split_rows(rows, 0.3, 0.3, 0, 0).tables["train"]["label"])
 
 
 def test_the_split_is_stratified_and_a_tiny_label_stays_in_training():

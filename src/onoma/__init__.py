@@ -10,7 +10,7 @@ if TYPE_CHECKING:
     from onoma.classifier import Classifier
 
 __all__ = ["Classifier", "OnomaError", "load"]
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 SHIPPED_MODEL = Path(__file__).parent / "shipped" / "model"
 

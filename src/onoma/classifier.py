@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
 
 import numpy as np
 
@@ -18,6 +18,7 @@ from onoma.fields import Choice, Column, Request, as_frame, check_top_k, joined,
 from onoma.folder import read_folder, write_folder
 from onoma.models import Model, family_class
 from onoma.plausibility import Plausibility
+from onoma.rules import check_rules, rules_of
 from onoma.vectorizer import Vectorizer
 
 if TYPE_CHECKING:
@@ -31,25 +32,34 @@ _LEAST_SHARE = 1e-4  # for a label that a prior leaves out: rare, never impossib
 
 
 def as_list(names: Names) -> list[Any]:
-    """Any collection of names, or one name, as a list."""
+    """Any collection of names, or one name, as a list. `text.as_text` refuses what is no name."""
     if isinstance(names, list):
-        cells = names
-    elif isinstance(names, str | bytes) or not isinstance(names, Iterable):
+        return names
+    if isinstance(names, str | bytes | Mapping):
         return [names]
-    elif hasattr(names, "to_pylist"):  # Arrow
-        cells = names.to_pylist()
-    elif hasattr(names, "shape"):
-        array = np.asarray(names, object)
-        if array.ndim > 1 and array.shape[1:] != (1,):
+    kind: Any = type(names)  # a lazy column would answer to any attribute itself
+    if hasattr(kind, "shape"):  # NumPy, pandas, Polars, and Arrow's tables
+        cells = np.asarray(names, object)
+        if cells.ndim > 1 and cells.shape[1:] != (1,):
             raise OnomaError(
-                f"expected one column of names, and got a table of shape {array.shape}"
+                f"expected one column of names, and got a table of shape {cells.shape}"
             )
-        cells = array.ravel().tolist()
-    else:
-        cells = list(names)
-    if cells and isinstance(cells[0], list | tuple):
-        raise OnomaError("expected names, and got lists. Pass one column of names")
-    return cells
+        return cast(list[Any], cells.ravel().tolist())
+    if hasattr(kind, "to_pylist"):  # Arrow's columns
+        return cast(list[Any], kind.to_pylist(names))
+    try:
+        items = iter(names) if isinstance(names, Iterable) else iter([names])
+    except TypeError:  # Spark's columns only claim to be iterable
+        return [names]
+    return list(items)
+
+
+def _as_shares(prior: Any) -> Iterable[tuple[str, float]]:
+    if not hasattr(prior, "columns"):
+        return cast(Iterable[tuple[str, float]], prior.items())
+    if not {"origin", "share"} <= set(prior.columns) or len(set(prior["origin"])) < len(prior):
+        raise OnomaError("a prior needs the columns origin and share, with each origin once")
+    return zip(prior["origin"], prior["share"], strict=True)
 
 
 def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
@@ -113,7 +123,8 @@ class Classifier:
     ) -> list[tuple[str, float]]:
         """The likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
-        batch = encode_one(surnames_in([name], full_name)[0] if full_name else name)
+        spaced = isinstance(name, str) and (" " in name or "," in name)
+        batch = encode_one(surnames_in([name], full_name)[0] if full_name or spaced else name)
         if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
             return []
         probabilities = self.calibration.apply(self.model.scores(batch)[0])
@@ -135,11 +146,12 @@ class Classifier:
             self, surnames, *(None if c is None else as_list(c) for c in (by, weights))
         )
 
-    def with_prior(self, shares: Mapping[str, float]) -> Self:
-        """This model for a list with the given make-up. Labels left out share what remains of 1."""
+    def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame") -> Self:
+        """This model for a list with the given make-up: shares by label, or the table that `shares`
+        returns. Labels left out share what remains of 1."""
         places = {text.label_key(label): place for place, label in enumerate(self.labels)}
         mix = np.full(len(self.labels), np.nan)
-        for label, share in shares.items():
+        for label, share in _as_shares(shares):
             if text.label_key(label) not in places:
                 raise OnomaError(
                     f"the prior names {label!r}, which the model lacks. `onoma info` lists its labels"
@@ -202,6 +214,7 @@ class Classifier:
             "calibration": asdict(self.calibration),
             "plausibility_limits": self.plausibility.limits,
             "vectorizer": asdict(self.vectorizer),
+            "rules": rules_of(self.model),
         }
         write_folder(
             Path(folder), settings, {**self.model.arrays(), "plausibility": self.plausibility.odds}
@@ -217,6 +230,7 @@ class Classifier:
         plausibility = Plausibility(arrays.pop("plausibility"), settings["plausibility_limits"])
         vectorizer = Vectorizer(**settings["vectorizer"])
         model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
+        check_rules(settings.get("rules", {}), model, folder)
         calibration = Calibration(**settings["calibration"])
         return cls(
             settings["labels"],

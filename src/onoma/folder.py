@@ -11,7 +11,7 @@ import safetensors.numpy
 
 from onoma.batch import Array
 from onoma.errors import OnomaError
-from onoma.files import replacing_folder, write_text
+from onoma.files import clear_abandoned, replacing_folder, write_text
 
 FORMAT_VERSION = 1
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
@@ -34,6 +34,8 @@ def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str,
 
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    if not folder.exists():
+        clear_abandoned(folder.parent)  # puts back a folder whose replacement was cut short
     for name in (SETTINGS, WEIGHTS):
         if not (folder / name).is_file():
             lacks = f"it has no {name}" if folder.is_dir() else "there is no such folder"

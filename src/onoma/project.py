@@ -25,3 +25,12 @@ def scratch_folder(name: str) -> Path:
     folder = project_root() / ".scratch" / name
     folder.mkdir(parents=True, exist_ok=True)
     return folder
+
+
+def other_copy() -> Path | None:
+    """The project's own `src/onoma`, where that is not the code that is running."""
+    package = project_root() / "src" / "onoma"
+    if not (project_root() / ".dvc").is_dir() or not package.is_dir() or package.samefile(PACKAGE):
+        return None
+    # A project higher up, as in /tmp, may be another user's, whose code is not ours to run.
+    return package if os.name != "posix" or package.stat().st_uid == os.getuid() else None

@@ -66,6 +66,9 @@ def create_project(folder: Path, data: Path | None) -> None:
         raise OnomaError(f"{folder} would be inside the data that it copies. Choose another place")
     if not shutil.which("git"):
         raise OnomaError("git is not installed, and DVC needs it")
+    if data and not all(path.stat().st_mode & 0o005 for path in (data, *data.resolve().parents)):
+        folder.mkdir(parents=True, exist_ok=True)
+        folder.chmod(0o700)  # the splits, the model and DVC's cache will hold these names too
     for name in PIPELINE:
         _copy(pipeline_files() / name, folder / name)
     shutil.copytree(

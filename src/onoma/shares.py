@@ -175,6 +175,8 @@ def shares_frame(
 
     if any(column is not None and len(column) != len(names) for column in (groups, weights)):
         raise OnomaError("`by` and `weights` need one value for each name")
+    if weights and any(isinstance(weight, str) and weight for weight in weights):
+        raise OnomaError("weights must be numbers. As text, 1.200 could mean two things")
     sizes = None if weights is None else pd.to_numeric(pd.Series(weights)).fillna(0).tolist()
     if sizes and not all(0 <= size < np.inf for size in sizes):
         raise OnomaError("weights must be 0 or more")

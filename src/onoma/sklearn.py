@@ -10,6 +10,7 @@ with needs_extra("train", "onoma.sklearn"):
     import pandas as pd
     from sklearn.base import BaseEstimator, ClassifierMixin
     from sklearn.utils import Tags, check_consistent_length, check_random_state, column_or_1d
+    from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted
 
     from onoma.batch import Array
@@ -65,6 +66,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_consistent_length(names, labels, counts)
         if pd.isna(labels).any() or not (np.isfinite(counts) & (counts >= 0)).all():
             raise OnomaError("every row needs a label, and a sample_weight of 0 or more")
+        check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
         # Weights that are not counts, such as those that sum to 1, must still amount to whole names.
         counts = counts / min(counts[counts > 0].mean(), 1) if counts.any() else counts

@@ -9,13 +9,19 @@
 over one string. Saved models depend on these rules, so a change here is a change of format.
 """
 
+import datetime
 import functools
 import re
 import unicodedata
+import zlib
 from collections.abc import Iterable, Sequence
+from numbers import Number
 from typing import Any
 
+import numpy as np
+
 from onoma.charmap import CharacterMap
+from onoma.errors import OnomaError
 
 END = "\0"
 MAX_LENGTH = 100
@@ -107,14 +113,27 @@ def fold(form: str) -> str:
     return _FOLDED.apply(form)
 
 
-def as_text(value: Any) -> str:
-    """Any cell as text that is safe to join; a missing value is blank."""
+def _other_as_text(value: Any) -> str:
     if isinstance(value, bytes):
-        value = value.decode(errors="replace")
-    if not isinstance(value, str):
-        missing = value is None or str(value) in ("nan", "<NA>", "NaT", "NaN", "--")
-        value = "" if missing else str(value)
-    return "x" * (MAX_LENGTH + 1) if len(value) > MAX_TYPED_LENGTH else str(value).replace(END, "")
+        return value.decode(errors="replace")
+    if hasattr(type(value), "as_py"):  # one of Arrow's scalars
+        return as_text(value.as_py())
+    if value is None or type(value).__name__ in ("NAType", "NaTType", "MaskedConstant"):
+        return ""
+    if isinstance(value, bool | np.bool_):  # what a spreadsheet makes of the surname True
+        return str(value)
+    if isinstance(value, Number | datetime.date | datetime.time | np.datetime64):
+        return "" if value != value else "0"  # not its own text, in which 1e+20 has a letter
+    raise OnomaError(
+        f"expected names, and got {type(value).__module__.partition('.')[0]}'s "
+        f"{type(value).__name__}. Pass one column of names, with its values computed"
+    )
+
+
+def as_text(value: Any) -> str:
+    """Any cell as text that is safe to join; a missing value is blank. What is no cell is refused."""
+    text = str(value) if isinstance(value, str) else _other_as_text(value)
+    return "x" * (MAX_LENGTH + 1) if len(text) > MAX_TYPED_LENGTH else text.replace(END, "")
 
 
 def is_blank(name: str) -> bool:
@@ -131,6 +150,17 @@ def normalize_all(names: Iterable[Any]) -> list[str]:
 def fold_all(forms: Sequence[str]) -> list[str]:
     """The fold of each normal form."""
     return fold(END.join(forms)).split(END) if len(forms) else []
+
+
+def rules_digest() -> str:
+    """A checksum of what these rules do: to each letter of the alphabets, a sample of the other
+    scripts, and the marks between words."""
+    codes = (*range(1, 0x700), *range(0x1E00, 0x1F00), *range(0x900, 0xD7A4, 97))
+    # Later versions of Unicode fill gaps, which must not count as a change.
+    letters = [chr(code) for code in codes if unicodedata.ucd_3_2_0.category(chr(code)) != "Cn"]
+    forms = normalize_all([*letters, *(f"Ab{mark}Cd{mark}" for mark in "-–.,'’ 1\u200b")])
+    rules = [*forms, *fold_all(forms), _SUFFIX.pattern, str(MAX_LENGTH)]
+    return f"{zlib.crc32(END.join(rules).encode()):08x}"
 
 
 def label_key(label: str) -> str:

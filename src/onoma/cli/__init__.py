@@ -1,13 +1,22 @@
 """The `onoma` command. Each command imports its libraries when it runs, so that start-up is quick."""
 
+import sys
+from typing import Any
+
 import click
 
 from onoma import __version__
 from onoma.cli import inspect, predict, project, shares
+from onoma.cli.handover import hand_over_to_project
 from onoma.errors import reported
 
 
 class _Commands(click.Group):
+    def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
+        if args is None:  # a real command line, not a call from Python
+            hand_over_to_project(sys.argv[1:])
+        return super().main(args, *more, **options)
+
     def invoke(self, ctx: click.Context) -> None:
         with reported():
             super().invoke(ctx)

@@ -1,6 +1,7 @@
 """A user's table as a stream of surnames, and the prior that goes with them."""
 
 import gc
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +13,9 @@ from onoma import fullnames, text
 from onoma.batch import Array
 from onoma.classifier import Classifier
 from onoma.errors import OnomaError, say
-from onoma.tables import columns
-from onoma.tables.cells import blank_markers, numbers
+from onoma.tables import columns, headers
+from onoma.tables.cells import blank_markers
+from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
@@ -30,11 +32,13 @@ class Source:
     encoding: str | None = None
     delimiter: str | None = None
     header: bool | None = None
+    quoting: bool = True
     na_values: str | None = None
     full_name: bool | None = None
     name_order: fullnames.Order = "auto"
     show_progress: bool = True
     markers: int = field(default=0, init=False)
+    what_was_read: str = field(default="", init=False)
 
     def __post_init__(self) -> None:
         if self.name_order != "auto":
@@ -51,7 +55,7 @@ class Source:
     def options(self, *columns: str | None, plain_list: bool = False) -> ReadOptions:
         named = [column for column in (self.column, *columns) if column]
         return ReadOptions(
-            self.encoding, self.delimiter, self.sheet, self.header, named, plain_list
+            self.encoding, self.delimiter, self.sheet, self.header, named, plain_list, self.quoting
         )
 
     def refuse_full_names(self, names: Sequence[str], place: str) -> None:
@@ -60,7 +64,10 @@ class Source:
 
     def surnames(self, table: Table) -> Iterator[tuple[Chunk, list[str]]]:
         """Each chunk with the names to score. The column is found at once, before any is read."""
-        place = columns.require_column(table, columns.SURNAME, self.column, "--column")
+        place = columns.require_column(table, headers.SURNAME, self.column, "--column")
+        if table.guessed_header:
+            raise columns.unclear_header(table)
+        self.what_was_read = columns.what_was_read(table, place)
         return self._surnames(table, place)
 
     def _surnames(self, table: Table, place: int) -> Iterator[tuple[Chunk, list[str]]]:
@@ -76,7 +83,8 @@ class Source:
                     self.refuse_full_names(
                         names, f"{table.name}: the column {table.header[place]!r}"
                     )
-                overflowing = overflowing or [chunk.lines[row] for row in chunk.overflowing[:1]]
+                wide = chunk.too_wide or chunk.overflowing
+                overflowing = overflowing or [chunk.lines[row] for row in wide[:1]]
                 yield chunk, names
                 advance(len(names))
         if overflowing:
@@ -126,18 +134,22 @@ def with_prior_file(classifier: Classifier, path: str) -> Classifier:
     if not Path(path).exists():
         raise OnomaError(f"--prior: there is no file {path}")
     with open_table(path, ReadOptions()) as table:
-        labels = columns.find_column(table, columns.LABEL, None, "the label") or 0
-        shares = columns.find_column(table, columns.SHARE, None, "the share")
+        labels = columns.find_column(table, headers.LABEL, None, "the label") or 0
+        shares = columns.find_column(table, headers.SHARE, None, "the share")
         if shares is None and len(table.header) != 2:
             raise OnomaError(f"{path} needs the columns origin and share")
         chunks = list(table.chunks)
-    if table.guessed_header and text.label_key(table.header[0]) in map(
-        text.label_key, classifier.labels
-    ):
+    place = 1 - labels if shares is None else shares
+    if table.guessed_header and re.search(r"\d", table.header[place]):  # a share, so no header
         chunks.insert(0, Chunk([list(table.header)], [1]))
+    column = NumberColumn(table, place, blank=0)
+    in_percent = not table.guessed_header and re.search("(?i)percent|pct|%", table.header[place])
     prior: dict[str, float] = {}
     for chunk in chunks:
-        values = numbers(table, chunk, 1 - labels if shares is None else shares, blank=0)
+        values = [
+            value / 100 if in_percent and "%" not in cell else value
+            for value, cell in zip(column.read(chunk), chunk.column(place), strict=True)
+        ]
         for line, label, share in zip(chunk.lines, chunk.column(labels), values, strict=True):
             if label in prior:
                 raise table.error(line, f"{label!r} is given twice. A prior is one list's make-up")

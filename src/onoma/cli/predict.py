@@ -122,7 +122,7 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
     "--output",
     "-o",
     type=click.Path(dir_okay=False, allow_dash=True, path_type=Path),
-    help="Its ending (.csv, .tsv, .jsonl, .xlsx, .parquet, .gz) sets its format.  [default: standard output]",
+    help="Its ending (.csv, .tsv, .jsonl, .xlsx, .parquet, .csv.gz) sets its format.  [default: standard output]",
 )
 @options.model
 @options.fields(top_k=1)
@@ -149,11 +149,12 @@ def tag(
 ) -> None:
     """Write a table again with prediction columns added."""
     from onoma.cli.names import Source, with_prior_file
-    from onoma.tables.destination import check_apart, destination_for
+    from onoma.tables.destination import check_apart, check_ending, destination_for
     from onoma.tables.reading import open_table
 
     request, output = _request(given), None if output == Path("-") else output
     source = Source(**given)
+    check_ending(output, format)
     check_apart(source.file, output)
     classifier = options.open_model(model)
     if prior:
@@ -165,4 +166,5 @@ def tag(
     with open_table(source.file, source.options()) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
         source.show_progress = output is not None or not sys.stdout.isatty()
-        say(_write_tagged(classifier, request, source, table, to, prefix))
+        counts = _write_tagged(classifier, request, source, table, to, prefix)
+    say(f"{source.what_was_read} {counts}")

@@ -47,8 +47,8 @@ def shares(
     """Estimate a list's make-up, with intervals."""
     from onoma.cli.names import Source
     from onoma.shares import FIELDS, Tally
-    from onoma.tables.cells import numbers
     from onoma.tables.columns import find_column
+    from onoma.tables.numbers import NumberColumn
     from onoma.tables.printing import write_rows
     from onoma.tables.reading import open_table
     from onoma.text import EMPTY, label_key
@@ -60,6 +60,7 @@ def shares(
             find_column(table, (), by, "--by"),
             find_column(table, (), weight, "--weight"),
         )
+        sizes = NumberColumn(table, weight_at or 0, blank=0, markers=source.missing)
         for chunk, names in source.surnames(table):
             groups = weights = None
             if group_at is not None:
@@ -70,7 +71,7 @@ def shares(
                 }
                 groups = [merged[cell] for cell in cells]
             if weight_at is not None:
-                weights = numbers(table, chunk, weight_at, blank=0, markers=source.missing)
+                weights = sizes.read(chunk)
                 weightless += sum(
                     1 for name, size in zip(names, weights, strict=True) if name and not size
                 )
@@ -87,4 +88,5 @@ def shares(
     left_out = tally.statuses.copy()
     left_out[:EMPTY] = 0
     unweighted = f"; {weightless:,} with no weight" if weightless else ""
-    say(f"{tally.statuses.sum():,} rows. Left out: {source.summary(left_out)}{unweighted}.")
+    counts = f"{tally.statuses.sum():,} rows. Left out: {source.summary(left_out)}{unweighted}."
+    say(f"{source.what_was_read} {counts}")

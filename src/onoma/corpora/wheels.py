@@ -1,6 +1,7 @@
 """Fetches the three pinned wheels that hold the world corpus, without installing them."""
 
 import hashlib
+import re
 import subprocess
 import sys
 import tempfile
@@ -15,6 +16,16 @@ PINS = {
 }
 
 
+def _cause(messages: str) -> str:
+    """Why pip failed. Its last line says "no matching distribution" whatever went wrong."""
+    reasons = re.findall(
+        r"broken by '(.*)'|Could not fetch URL \S+ (.*)|^ERROR: (.*)", messages, re.M
+    )
+    reason = "".join(reasons[0]) if reasons else messages.strip().rpartition("\n")[2]
+    # An index's address may hold a password.
+    return re.sub(r"\w+://\S+|<[^>]*>|host='[^']*', port=\d+", "…", reason)
+
+
 def fetch_wheel(package: str, folder: Path) -> Path:
     """The path of a wheel whose hash is right. pip downloads it, so the user's index is used."""
     version, sha256 = PINS[package]
@@ -22,15 +33,15 @@ def fetch_wheel(package: str, folder: Path) -> Path:
     if not wheel.exists():
         folder.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=folder) as scratch:
-            options = ["--no-deps", "--only-binary=:all:", "--retries=2", "--dest", scratch]
+            options = ["--no-deps", "--only-binary=:all:", "--retries=2", "-vv", "--dest", scratch]
             command = [sys.executable, "-m", "pip", "download", *options, f"{package}=={version}"]
-            result = subprocess.run(command, capture_output=True, text=True, check=False)
+            result = subprocess.run(
+                command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, check=False
+            )
             if result.returncode:
-                cause = result.stderr.strip().rpartition("\n")[2]
                 raise OnomaError(
-                    f"could not download {package} {version} ({cause}). Offline, fetch "
-                    f"{wheel.name} from https://pypi.org/project/{package}/{version}/ "
-                    f"and put it in {folder}"
+                    f"could not download {package} {version} ({_cause(result.stdout)}). Offline, "
+                    f"fetch {wheel.name} on another machine, and put it in {folder}"
                 )
             next(Path(scratch).iterdir()).rename(wheel)
     if hashlib.sha256(wheel.read_bytes()).hexdigest() != sha256:

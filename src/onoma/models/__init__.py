@@ -10,6 +10,7 @@ import numpy as np
 
 from onoma.batch import Array, Batch
 from onoma.errors import OnomaError, needs_extra
+from onoma.project import other_copy
 from onoma.vectorizer import Vectorizer
 
 
@@ -45,16 +46,23 @@ class Model(ABC):
         return self.restore, (self.config, self.arrays(), getattr(self, "vectorizer", None))
 
 
+def _folders() -> list[Path]:
+    """Where families are: here, and then in the project that the user works in."""
+    project = other_copy()
+    return [Path(__file__).parent, *([project / "models"] if project else [])]
+
+
 def family_names() -> list[str]:
-    files = Path(__file__).parent.glob("*.py")
-    return sorted(file.stem for file in files if not file.stem.startswith("_"))
+    return sorted({file.stem for folder in _folders() for file in folder.glob("[!_]*.py")})
 
 
 def family_class(name: str) -> Any:
     """Import a family only now: most of them bring torch with them."""
     if name not in family_names():
         raise OnomaError(
-            f"no model family is called {name!r}. Allowed: {', '.join(family_names())}"
+            f"no model family is called {name!r}. Allowed: {', '.join(family_names())}. "
+            "A project's own family is known inside that project"
         )
+    __path__[:] = map(str, _folders())
     with needs_extra("train", f"a {name} model"):
         return importlib.import_module(f"{__name__}.{name}").Family

@@ -2,6 +2,8 @@
 
 import codecs
 import io
+import math
+import re
 from collections.abc import Iterator
 from typing import IO
 
@@ -10,6 +12,11 @@ from onoma.errors import OnomaError
 MAX_LINE = 20_000_000  # characters
 _BLOCK = 1 << 20
 _EVIDENCE = 1 << 15  # bytes
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
+# chardet knows prose, and on names it often ranks the commonest code page too low. Ð, Ý and Þ get
+# no such help: they are what Turkish and Baltic letters look like in cp1252.
+_WESTERN, _WESTERN_HEAD_START = "cp1252", 3
+_ICELANDIC = re.compile("[ÐÝÞðýþ]".encode(_WESTERN))
 
 
 def _telling_bytes(stream: IO[bytes]) -> bytes:
@@ -27,20 +34,57 @@ def _telling_bytes(stream: IO[bytes]) -> bytes:
     return found
 
 
-def detect_encoding(stream: IO[bytes], name: str) -> str:
-    evidence = _telling_bytes(stream)
-    stream.seek(0)
-    if not evidence:
-        return "utf-8"
+def _standings(evidence: bytes) -> list[tuple[float, str]]:
+    """chardet's candidates, the likeliest first."""
     import chardet
 
-    era = chardet.EncodingEra.MODERN_WEB  # Unicode and the Windows code pages
-    encoding = chardet.detect(evidence, encoding_era=era, prefer_superset=True, compat_names=False)[
-        "encoding"
-    ]
-    if encoding is None:
+    found = chardet.detect_all(
+        evidence,
+        ignore_threshold=True,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,  # Unicode and the Windows code pages
+        prefer_superset=True,
+        compat_names=False,
+    )
+    scores = {guess["encoding"]: guess["confidence"] for guess in found[::-1] if guess["encoding"]}
+    if _WESTERN in scores and not _ICELANDIC.search(evidence):
+        scores[_WESTERN] *= _WESTERN_HEAD_START
+    return sorted(((score, encoding) for encoding, score in scores.items()), reverse=True)
+
+
+def _both_readings(evidence: bytes, encodings: tuple[str, str]) -> str:
+    """The first word that two encodings read differently, as each reads it."""
+    first, second = (re.split(r'[\s,;|"]+', evidence.decode(e, "replace")) for e in encodings)
+    words = next(
+        (p for p in zip(first, second, strict=False) if p[0] != p[1]), (first[0], second[0])
+    )
+    return ", or ".join(
+        f"{word[:40]} with --encoding {encoding}"
+        for word, encoding in zip(words, encodings, strict=True)
+    )
+
+
+def detect_encoding(stream: IO[bytes], name: str) -> str:
+    """Stops where two encodings are about as likely, and read the file differently."""
+    evidence = _telling_bytes(stream)
+    stream.seek(0)
+    as_utf8 = evidence.decode(errors="replace")
+    # Mostly UTF-8 is UTF-8, and reading it will name the line that is not.
+    if b"\0" not in evidence and 2 * as_utf8.count("\ufffd") <= len(_BEYOND_ASCII.findall(as_utf8)):
+        return "utf-8"
+    if not (standings := _standings(evidence)):
         raise OnomaError(f"{name} is not a text file, a workbook or a Parquet file")
-    return encoding
+    (top, best), *others = standings
+    reading = evidence.decode(best, "replace")
+    margin = 1 + 0.7 / math.sqrt(len(set(evidence.splitlines())))  # a few names prove little
+    for score, encoding in others:
+        if evidence.decode(encoding, "replace") == reading:
+            best = encoding if encoding == _WESTERN else best
+        elif score * margin >= top:
+            raise OnomaError(
+                f"{name}: its encoding is unclear. It reads {_both_readings(evidence, (best, encoding))}. "
+                "Pass the one that is right (in params.yaml, as data.encoding)"
+            )
+    return best
 
 
 def checked_encoding(encoding: str) -> str:
@@ -74,7 +118,8 @@ def line_blocks(stream: IO[bytes], encoding: str, name: str) -> Iterator[list[st
         reader = io.TextIOWrapper(stream, encoding, errors="replace")
         line = next((n for n, text in enumerate(reader, 1) if "\ufffd" in text), 1)
         raise OnomaError(
-            f"{name}, line {line}: not valid {encoding}. Give its encoding with --encoding or data.encoding"
+            f"{name}, line {line}: not valid {encoding}. Mend that line, or give the file's "
+            "encoding with --encoding or data.encoding"
         ) from None
     finally:
         if not stream.closed:

@@ -3,12 +3,14 @@
 import csv
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice, tee
+from statistics import mode
+from typing import Any
 
-from onoma.errors import OnomaError
-from onoma.tables.columns import SAMPLE_ROWS, Layout, find_layout, header_of
+from onoma.errors import OnomaError, say
 from onoma.tables.decoding import MAX_LINE
+from onoma.tables.layout import SAMPLE_ROWS, Layout, find_layout, header_of
 from onoma.tables.table import CHUNK_ROWS, Chunk, Dialect, ReadOptions, Table
 
 DELIMITERS = (",", ";", "\t", "|")
@@ -16,6 +18,7 @@ _NONE = "\x1f"  # a delimiter that no list holds, so that its commas stay in its
 _LINE_END = re.compile(r"\r\n|\r|\n")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*[\r\n]*', re.IGNORECASE)
 _CHUNK_CHARACTERS = 4_000_000
+_QUOTING_ADVICE = "If the file does not quote its cells, add --no-quoting (or data.quoting: false)"
 
 
 def checked_delimiter(delimiter: str) -> str:
@@ -29,9 +32,14 @@ def _lines_in(row: list[str]) -> int:
     return 1 + len(_LINE_END.findall("\0".join(row)))
 
 
-def _sample_rows(lines: list[str], delimiter: str) -> list[list[str]]:
+def _reader(lines: Iterable[str], delimiter: str, quoting: bool, strict: bool = False) -> Any:
+    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    return csv.reader(lines, delimiter=delimiter, quoting=style, strict=strict)
+
+
+def _sample_rows(lines: list[str], delimiter: str, options: ReadOptions) -> list[list[str]]:
     try:
-        return list(csv.reader(lines, delimiter=delimiter))
+        return list(_reader(lines, delimiter, options.quoting))
     except csv.Error:
         return []
 
@@ -40,39 +48,53 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layo
     """The delimiter that shows a known header, or else that splits most lines alike."""
 
     def merit(delimiter: str) -> tuple[bool, bool, float, int]:
-        rows = _sample_rows(lines, delimiter)
+        rows = _sample_rows(lines, delimiter, options)
         layout = find_layout(rows, options)
         widths = [len(row) for row in rows[layout.start :] if row]
-        if not widths or widths[0] == 1:
+        if not widths or (widths[0] == 1 and layout.marked) or max(widths) == 1:
             return False, False, 0, 0
         # A comma that a space always follows is punctuation, as in "Smith, John".
         prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
         splits_most = not prose and widths.count(1) <= 0.3 * len(widths)
-        alike = round(widths.count(widths[0]) / len(widths), 1)
-        return layout.marked, splits_most, alike, widths[0] * (delimiter != ",")
+        width = max(widths[0], mode(widths))
+        alike = round(widths.count(width) / len(widths), 1)
+        return layout.marked, splits_most, alike, width * (delimiter != ",")
 
     delimiter = options.delimiter or max(DELIMITERS, key=merit)
     marked, splits_most, *_ = merit(delimiter)
-    as_list = find_layout(_sample_rows(lines, _NONE), options)
+    as_list = find_layout(_sample_rows(lines, _NONE, options), options)
     one_column = not splits_most or (as_list.marked and delimiter == "," and as_list.start == 0)
     if one_column and not marked and not options.delimiter:
         return _NONE, as_list
-    return delimiter, find_layout(_sample_rows(lines, delimiter), options)
+    return delimiter, find_layout(_sample_rows(lines, delimiter, options), options)
 
 
-def _tidied(
-    rows: list[list[str]], raw: list[str], first_line: int, width: int, delimiter: str
-) -> Chunk:
+@dataclass(frozen=True)
+class _Shape:
+    """What the rows of one file look like."""
+
+    delimiter: str
+    quoting: bool
+    width: int  # of the header
+    usual_width: int  # of the rows, which may all end with a spare delimiter
+
+
+def _tidied(rows: list[list[str]], raw: list[str], first_line: int, shape: _Shape) -> Chunk:
     """The slow road: cells with line breaks, blank lines, and rows that are too short or too long."""
+    width, delimiter = shape.width, shape.delimiter
     ends = (
         list(accumulate(map(_lines_in, rows))) if len(raw) > len(rows) else range(1, len(rows) + 1)
     )
     kept: list[list[str]] = []
-    texts, lines, overflowing, taken = [], [], [], 0
+    texts, lines, overflowing, too_wide = [], [], [], []
+    taken = 0
     for row, start, end in zip(rows, [0, *ends], ends, strict=False):
         if width > 1 and len(row) <= 1 and not "".join(row).strip():
             continue  # a blank line is no row: its text goes out with the next one
         text = "".join(raw[taken : end - 1]) + raw[end - 1].rstrip("\r\n")
+        # An unquoted delimiter pushes cells along, and the one pushed out may be blank.
+        if any(row[width:]) or (len(row) > max(width, shape.usual_width) and row[width - 1]):
+            too_wide.append(len(kept))
         while len(row) > width and not row[-1] and text.endswith(delimiter):
             row, text = row[:-1], text[:-1]
         if len(row) > width:
@@ -83,27 +105,26 @@ def _tidied(
         lines.append(first_line + start)
         taken = end
     chunk = Chunk(kept, lines, None if overflowing else texts, all_text=True)
-    chunk.overflowing = overflowing
+    chunk.overflowing, chunk.too_wide = overflowing, too_wide
     return chunk
 
 
+def _swallowing_line(chunk: Chunk, shape: _Shape) -> int | None:
+    """The line of a cell that seems to hold whole rows, as one between two stray quotes does."""
+    for line, row in zip(chunk.lines, chunk.rows, strict=True):
+        for cell in row:
+            if _LINE_END.search(cell) and cell.count(shape.delimiter) >= shape.width - 1:
+                return line
+    return None
+
+
 def _chunks(
-    lines: Iterable[str],
-    first_line: int,
-    width: int,
-    size: int,
-    name: str,
-    delimiter: str,
-    quoted: bool,
+    lines: Iterable[str], first_line: int, size: int, name: str, shape: _Shape
 ) -> Iterator[Chunk]:
     parsed, unparsed = tee(lines)
-    reader = csv.reader(
-        parsed,
-        delimiter=delimiter,
-        strict=True,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-    )
+    reader = _reader(parsed, shape.delimiter, shape.quoting, strict=True)
     done = 0
+    noted = False
     while True:
         rows: list[list[str]] = []
         try:
@@ -111,12 +132,13 @@ def _chunks(
         except csv.Error as error:
             line = first_line + done + sum(map(_lines_in, rows))
             raise OnomaError(
-                f"{name}, line {line}: a quotation mark is not closed where its cell ends ({error})"
+                f"{name}, line {line}: a quotation mark is not closed where its cell ends "
+                f"({error}). {_QUOTING_ADVICE}"
             ) from None
         if not rows:
             return
         raw = list(islice(unparsed, reader.line_num - done))
-        if len(raw) == len(rows) and set(map(len, rows)) == {width}:
+        if len(raw) == len(rows) and set(map(len, rows)) == {shape.width}:
             start = first_line + done
             yield Chunk(
                 rows,
@@ -125,7 +147,16 @@ def _chunks(
                 all_text=True,
             )
         else:
-            yield _tidied(rows, raw, first_line + done, width, delimiter)
+            chunk = _tidied(rows, raw, first_line + done, shape)
+            if (
+                len(raw) > len(rows)
+                and not noted
+                and (swallowing := _swallowing_line(chunk, shape))
+            ):
+                noted = True
+                cause = "a quoted cell runs over lines that look like rows"
+                say(f"Note: {name}, line {swallowing}: {cause}. {_QUOTING_ADVICE}.")
+            yield chunk
         done = reader.line_num
 
 
@@ -139,11 +170,11 @@ def read_delimited(
         options = replace(options, delimiter=options.delimiter or hint[1])
         above.append(sample.pop(0))
     if options.plain_list:
-        delimiter, layout = _NONE, Layout(0, 1, False)
+        delimiter, layout = _NONE, Layout(0, False)
     else:
         delimiter, layout = _choose_delimiter(sample, options)
 
-    rows = _sample_rows(sample, delimiter) or [[]]
+    rows = _sample_rows(sample, delimiter, options) or [[]]
     is_list = delimiter == _NONE and not (layout.marked or options.header)
     start = 0 if is_list else layout.start
     fields = header_of(rows[start], layout, options)
@@ -152,19 +183,15 @@ def read_delimited(
     if not fields["has_header"] and not is_list:  # the first row may be one of the short ones
         fields = header_of(max(rows, key=len), layout, options)
 
-    quoted = not is_list or all(
-        line.rstrip().endswith('"') for line in sample if line.startswith('"')
+    stray_quote = any(line[0] == '"' and not line.rstrip().endswith('"') for line in sample)
+    shape = _Shape(
+        delimiter,
+        quoting=options.quoting and not (is_list and stray_quote),
+        width=len(fields["header"]),
+        usual_width=mode([len(row) for row in rows[start + 1 :] if row] or [0]),
     )
     size = min(max(_CHUNK_CHARACTERS * len(sample) // (sum(map(len, sample)) + 1), 1), CHUNK_ROWS)
-    chunks = _chunks(
-        chain(sample[body:], lines),
-        len(above) + body + 1,
-        len(fields["header"]),
-        size,
-        name,
-        delimiter,
-        quoted,
-    )
+    chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, size, name, shape)
     line_end = _LINE_END.search(sample[max(body - 1, 0)] if sample else "")
     return Table(
         name,

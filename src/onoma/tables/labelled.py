@@ -1,14 +1,17 @@
 """Reads labelled names, to train on or to score a model with."""
 
+from collections import Counter
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
 import pandas as pd
 
-from onoma.errors import OnomaError
-from onoma.tables import columns
-from onoma.tables.cells import blank_markers, numbers
+from onoma.errors import OnomaError, say
+from onoma.tables import columns, headers
+from onoma.tables.cells import blank_markers
+from onoma.tables.layout import made_up_header
+from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
 from onoma.tables.table import Chunk, ReadOptions, Table
 from onoma.text import label_key
@@ -40,10 +43,10 @@ def _places(
             f"{table.name} is empty or has one column. It needs a column of names and one of labels"
         )
     places = {
-        "surname": columns.find_column(table, columns.SURNAME, name_column, _NAME_OPTION),
-        "label": columns.find_column(table, columns.LABEL, label_column, _LABEL_OPTION),
-        "count": columns.find_column(table, columns.COUNT, None, "a single count column"),
-        "split": columns.find_column(table, columns.SPLIT, None, "a single split column"),
+        "surname": columns.find_column(table, headers.SURNAME, name_column, _NAME_OPTION),
+        "label": columns.find_column(table, headers.LABEL, label_column, _LABEL_OPTION),
+        "count": columns.find_column(table, headers.COUNT, None, "a single count column"),
+        "split": columns.find_column(table, headers.SPLIT, None, "a single split column"),
     }
     rest = [place for place in range(len(table.header)) if place not in places.values()]
     missing = [kind for kind in ("surname", "label") if places[kind] is None]
@@ -53,9 +56,9 @@ def _places(
         places |= dict(zip(missing, rest, strict=True))
     elif missing:
         kind, option = (
-            (columns.LABEL, _LABEL_OPTION)
+            (headers.LABEL, _LABEL_OPTION)
             if missing == ["label"]
-            else (columns.SURNAME, _NAME_OPTION)
+            else (headers.SURNAME, _NAME_OPTION)
         )
         columns.require_column(table, kind, None, option)
     if all(name in table.header for name in keep):
@@ -63,23 +66,37 @@ def _places(
     return {kind: place for kind, place in places.items() if place is not None}
 
 
-def _is_data(row: list[str], chunk: Chunk) -> bool:
-    """A row of data shares a value, its label, with other rows. A header does not."""
-    return any(cell.strip() and cell in chunk.column(place) for place, cell in enumerate(row))
+def _with_first_row_settled(table: Table, chunks: list[Chunk]) -> tuple[Table, list[Chunk]]:
+    """For a first row of unknown words. Data shares its label with other rows; a header does not."""
+    values = [
+        Counter(cell for chunk in chunks for cell in chunk.column(place))
+        for place in range(len(table.header))
+    ]
+    if any(cell.strip() and cell in own for cell, own in zip(table.header, values, strict=True)):
+        first = Chunk([list(table.header)], [len(table.above) + 1])
+        header = made_up_header(len(table.header))
+        table = replace(table, header=header, has_header=False, guessed_header=False)
+        return table, [first, *chunks]
+    if not any(len(own) > 1 and min(own.values()) > 1 for own in values):
+        raise columns.unclear_header(table)  # its label may be one of several that stand once
+    say(f"Took the first row of {table.name} as its header. If it is data, {columns.NO_HEADER}.")
+    return table, chunks
 
 
 def _frame(
     table: Table, chunks: list[Chunk], places: dict[str, int], na_values: Collection[str]
 ) -> pd.DataFrame:
     cells: dict[str, list[Any]] = {kind: [] for kind in places}
+    counts = NumberColumn(table, places.get("count", 0), blank=1)
     suspects = []
     for chunk in chunks:
         suspects += [
-            (len(cells["label"]) + place, chunk.lines[place]) for place in chunk.overflowing
+            (len(cells["label"]) + place, chunk.lines[place])
+            for place in chunk.too_wide or chunk.overflowing
         ]
         for kind, place in places.items():
             if kind == "count":
-                cells[kind] += numbers(table, chunk, place, blank=1)
+                cells[kind] += counts.read(chunk)
             else:
                 cells[kind] += (
                     _sides(table, chunk, place) if kind == "split" else chunk.column(place)
@@ -111,20 +128,12 @@ def read_labelled(
     options = replace(options, columns=[name for name in (name_column, label_column) if name])
     with open_table(path, options) as table:
         chunks = list(table.chunks)
-    if table.guessed_header and any(_is_data(table.header, chunk) for chunk in chunks):
-        first = Chunk([list(table.header)], [len(table.above) + 1])
-        table, chunks = (
-            replace(
-                table,
-                **columns.header_of(
-                    table.header, columns.Layout(0, 0, False), ReadOptions(header=False)
-                ),
-            ),
-            [first, *chunks],
-        )
     if not any(chunk.lines for chunk in chunks):
         raise OnomaError(f"{table.name} is empty: it has no rows of names")
-    rows = _frame(table, chunks, _places(table, name_column, label_column, keep), na_values)
+    if table.guessed_header:
+        table, chunks = _with_first_row_settled(table, chunks)
+    places = _places(table, name_column, label_column, keep)
+    rows = _frame(table, chunks, places, na_values)
 
     names, labels = rows["surname"].nunique(), rows["label"].nunique()
     if labels > max(2 * names, _ENOUGH_TO_JUDGE) and not (name_column and label_column):
@@ -134,4 +143,6 @@ def read_labelled(
                 f"columns look swapped. Set {_NAME_OPTION}, and {_LABEL_OPTION}"
             )
         rows = rows.rename(columns={"surname": "label", "label": "surname"})
+        places["surname"] = places["label"]
+    say(columns.what_was_read(table, places["surname"]))
     return rows

@@ -22,6 +22,7 @@ class ReadOptions:
     header: bool | None = None
     columns: Sequence[str] = ()  # headers that the user has named, which mark the header row
     plain_list: bool = False  # one name a line, whatever it holds
+    quoting: bool = True  # else a quotation mark is a character like any other
 
 
 @dataclass(frozen=True)
@@ -61,6 +62,7 @@ class Chunk:
     ) -> None:
         self._rows, self.lines, self.raw, self._all_text = rows, lines, raw, all_text
         self.overflowing: list[int] = []  # rows with more filled cells than the header has columns
+        self.too_wide: list[int] = []  # those, and rows with more blank cells than their neighbours
 
     @property
     def rows(self) -> list[list[Any]]:
@@ -74,7 +76,7 @@ class Chunk:
 @dataclass
 class Table:
     name: str  # as messages call it
-    format: str  # csv, list, jsonl, xlsx, parquet or folder
+    format: str  # csv, list, jsonl, json, xlsx, parquet, dta or folder
     header: list[str]
     chunks: Iterator[Chunk]
     has_header: bool = True  # else `header` is made up, and the first row is data
@@ -92,5 +94,5 @@ class Table:
         ]
 
     def error(self, line: int, cause: str) -> OnomaError:
-        unit = "row" if self.format in ("xlsx", "parquet", "folder") else "line"
+        unit = "row" if self.format in ("xlsx", "parquet", "dta", "json", "folder") else "line"
         return OnomaError(f"{self.name}, {unit} {line}: {cause}")

@@ -51,7 +51,7 @@ def refit(
     members = list(getattr(classifier.model, "members", [classifier.model]))
     if all(member.family != "ngram" for member in members):
         return classifier
-    examples = _examples(rows, set(), params, origins)
+    examples = _examples(rows[rows["label"].isin(classifier.labels)], set(), params, origins)
     nothing = Validation.of(rows[:0], rows[:0], examples.labels)
 
     def again(member: Model) -> Model:

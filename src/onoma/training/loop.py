@@ -3,6 +3,7 @@
 import bisect
 import copy
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -199,6 +200,16 @@ class Trainer:
         self.optimizer.load_state_dict(optimizer)
 
 
+@contextmanager
+def _denormals_flushed() -> Iterator[None]:
+    """Vanishing gradients would otherwise slow the processor tenfold."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
 def fit_network(
     family: str,
     settings: NetworkSettings,
@@ -212,7 +223,6 @@ def fit_network(
     verbose: bool,
 ) -> Trained:
     torch.manual_seed(seed)
-    torch.set_flush_denormal(True)  # vanishing gradients would otherwise slow the processor tenfold
     config = {"n_labels": len(examples.labels), "settings": settings.model_dump()}
     batches = Batches(examples, vectorizer, settings, choose_device(device))
     network = family_class(family)(config, vectorizer).to(batches.device)
@@ -222,12 +232,11 @@ def fit_network(
     if checkpoint and checkpoint.exists():
         trainer.resume(checkpoint)
         say(f"Resuming {family} after epoch {len(trainer.history)}.")
-    with epoch_progress(family, settings.epochs, verbose) as show:
+    with _denormals_flushed(), epoch_progress(family, settings.epochs, verbose) as show:
         while not trainer.finished:
             figures = trainer.run_epoch()
             if checkpoint:
                 trainer.save(checkpoint)
             show(figures)
-    torch.set_flush_denormal(False)
     network.load_state_dict(trainer.best)
     return Trained(network.cpu().eval(), trainer.history)

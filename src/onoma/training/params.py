@@ -16,6 +16,10 @@ Text = Annotated[str, BeforeValidator(lambda value: "" if value in (None, "null"
 Fraction = Annotated[float, Field(ge=0, le=1)]
 
 
+def _null_as_none(value: Any) -> Any:
+    return None if value in ("null", "~", "") else value
+
+
 class Block(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -27,6 +31,8 @@ class Data(Block):
     encoding: Text
     delimiter: Text
     sheet: Text
+    header: Annotated[bool | None, BeforeValidator(_null_as_none)] = None
+    quoting: bool = True
     na_values: list[str]
 
 

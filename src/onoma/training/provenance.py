@@ -1,9 +1,10 @@
 """Where a model came from: its data, its params, its commit and its training time."""
 
+import ast
 import hashlib
 import os
 import subprocess
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -24,6 +25,29 @@ def digest(paths: Iterable[Path]) -> str:
     for path in paths:
         total.update(path.read_bytes())
     return total.hexdigest()
+
+
+def _imported_names(file: Path, source: Path) -> Iterator[Path]:
+    """All that a file imports, as paths with no suffix. Some are classes or libraries, not files."""
+    for node in ast.walk(ast.parse(file.read_bytes(), file)):
+        if isinstance(node, ast.Import):
+            yield from (source.joinpath(*alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = file.parents[node.level - 1] if node.level else source
+            module = start.joinpath(*(node.module or "").split("."))
+            yield from (module, *(module / alias.name for alias in node.names))
+
+
+def with_imports(files: Iterable[Path], source: Path) -> list[Path]:
+    """These files, and each one under `source` that they import, directly or not."""
+    found = list(files)
+    for file in found:  # grows as it goes
+        for name in _imported_names(file, source):
+            for module in (name.with_suffix(".py"), name / "__init__.py"):
+                # The package's own front door leads to everything, and shapes no model.
+                if module.is_file() and module not in (*found, source / "onoma/__init__.py"):
+                    found.append(module)
+    return sorted(found)
 
 
 def git_commit() -> str:

@@ -45,7 +45,12 @@ def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.S
         upto = np.minimum(taken + wanted, dealt - 1)
         sides[(place >= taken) & (place < upto)] = side
         taken = upto
-    return rows["fold"].map(sides.set_axis(folds["fold"]))
+    sides = sides.set_axis(folds["fold"])
+    # A label whose folds were all dealt out with other labels still needs one to learn from.
+    taught = pairs["label"][pairs["fold"].map(sides) == "train"]
+    untaught = pairs[~pairs["label"].isin(taught)]
+    sides[untaught.groupby("label")["fold"].min().to_numpy()] = "train"
+    return rows["fold"].map(sides)
 
 
 def _own_sides(

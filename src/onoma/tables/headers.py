@@ -1,0 +1,56 @@
+"""The usual headers of each kind of column."""
+
+import re
+from collections.abc import Sequence
+
+from onoma.text import fold, normalize
+
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")  # as in "Last name (required)"
+
+
+def header_key(header: str) -> str:
+    return fold(normalize(_ASIDE.sub("", header[:100])))
+
+
+def _keys(listing: str) -> frozenset[str]:
+    return frozenset(map(header_key, listing.split()))
+
+
+# A kind of column has tiers of headers, the surest first.
+Kind = Sequence[frozenset[str]]
+
+SURNAME = (
+    _keys(
+        "surname surnames lastname lastnames namelast familyname familynames lname nachname "
+        "familienname apellido apellidos nomdefamille cognome sobrenome achternaam nazwisko "
+        "efternamn etternavn efternavn sukunimi příjmení priezvisko prezime soyad soyadı фамилия "
+        "прізвище"
+    ),
+    _keys("last name names nom fullname fullnames"),
+    _keys(
+        "author authors authorname auteur autor inventor inventors employee customer member "
+        "participant"
+    ),
+)
+LABEL = (
+    _keys("label labels origin"),
+    _keys("language lang nationality ethnicity class category target herkunft origine origen"),
+    _keys("country group"),
+)
+COUNT = (_keys("count counts bearers frequency freq"),)
+SPLIT = (_keys("split"),)
+SHARE = (_keys("share shares prior probability proportion percent percentage pct weight count"),)
+SURNAME_ENDINGS = ("surname", "lastname", "familyname")  # as in customer_last_name
+
+_OTHER = _keys("id first firstname givenname forename vorname prénom email city year")
+KNOWN = frozenset().union(*SURNAME, *LABEL, *COUNT, *SPLIT, *SHARE, _OTHER)
+# Each of these is also a surname or a likely value, so one of them alone does not make a header.
+ALSO_DATA = _keys(
+    "last first lang class label target origen count counts split share prior weight group city "
+    "country year id member employee customer participant author inventor autor"
+)
+
+
+def mentions_surname(key: str) -> bool:
+    """As "Apellido paterno" does, and "surname_rank"."""
+    return any(word in key for word in SURNAME[0] if len(word) > 5)
