@@ -10,10 +10,10 @@ stages:
     cmd: python stages/normalize.py
     params: [data, normalize]
     deps: [
-      "${data.path}", stages/normalize.py, src/onoma/batch.py, src/onoma/charmap.py,
-      src/onoma/fields.py, src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/project.py,
-      src/onoma/tables, src/onoma/text.py, src/onoma/training/normalize.py,
-      src/onoma/training/params.py, src/onoma/training/provenance.py, src/onoma/vectorizer.py]
+      "${data.path}", stages/normalize.py, src/onoma/names/batch.py, src/onoma/names/charmap.py,
+      src/onoma/answers/fields.py, src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/project.py,
+      src/onoma/tables, src/onoma/names/text.py, src/onoma/prepare/normalize.py,
+      src/onoma/workflow/params.py, src/onoma/workflow/provenance.py, src/onoma/names/vectorizer.py]
     outs:
       - data/normalized.parquet
       - metrics/normalize.json: {cache: false}
@@ -22,10 +22,10 @@ stages:
     cmd: python stages/split.py
     params: [seed, split]
     deps: [
-      data/normalized.parquet, stages/split.py, src/onoma/batch.py, src/onoma/charmap.py,
-      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/text.py,
-      src/onoma/training/normalize.py, src/onoma/training/params.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py]
+      data/normalized.parquet, stages/split.py, src/onoma/names/batch.py, src/onoma/names/charmap.py,
+      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/names/text.py,
+      src/onoma/prepare/normalize.py, src/onoma/workflow/params.py, src/onoma/prepare/split.py,
+      src/onoma/names/vectorizer.py]
     outs:
       - data/split
       - metrics/split.json: {cache: false}
@@ -34,22 +34,22 @@ stages:
     cmd: python stages/enrich.py
     params: [seed, enrich]
     deps: [
-      data/split, data/origins.csv, stages/enrich.py, src/onoma/batch.py, src/onoma/charmap.py,
+      data/split, data/origins.csv, stages/enrich.py, src/onoma/names/batch.py, src/onoma/names/charmap.py,
       src/onoma/corpora/origins.py, src/onoma/files.py, src/onoma/models/__init__.py,
-      src/onoma/models/_keyindex.py, src/onoma/models/ngram.py, src/onoma/text.py,
-      src/onoma/training/cleaning.py, src/onoma/training/enrich.py, src/onoma/training/examples.py,
-      src/onoma/training/features.py, src/onoma/training/linear.py, src/onoma/training/normalize.py,
-      src/onoma/training/params.py, src/onoma/training/spellings.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py]
+      src/onoma/names/keyindex.py, src/onoma/models/ngram.py, src/onoma/names/text.py,
+      src/onoma/prepare/cleaning.py, src/onoma/prepare/enrich.py, src/onoma/training/examples.py,
+      src/onoma/training/ngram/features.py, src/onoma/training/ngram/linear.py, src/onoma/prepare/normalize.py,
+      src/onoma/workflow/params.py, src/onoma/prepare/spellings.py, src/onoma/prepare/split.py,
+      src/onoma/names/vectorizer.py]
     outs: [data/enriched.parquet]
 
   vectorize:
     cmd: python stages/vectorize.py
     params: [vectorize]
     deps: [
-      data/enriched.parquet, stages/vectorize.py, src/onoma/batch.py, src/onoma/charmap.py,
-      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/text.py,
-      src/onoma/training/params.py, src/onoma/vectorizer.py]
+      data/enriched.parquet, stages/vectorize.py, src/onoma/names/batch.py, src/onoma/names/charmap.py,
+      src/onoma/files.py, src/onoma/models/__init__.py, src/onoma/names/text.py,
+      src/onoma/workflow/params.py, src/onoma/names/vectorizer.py]
     outs: [data/vectorizer.json]
 
   train:
@@ -57,16 +57,16 @@ stages:
     params: [seed, train.device]
     deps: [
       data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json, stages/train.py,
-      src/onoma/batch.py, src/onoma/charmap.py, src/onoma/files.py, src/onoma/folder.py,
-      src/onoma/models/__init__.py, src/onoma/models/_keyindex.py, src/onoma/models/_network.py,
+      src/onoma/names/batch.py, src/onoma/names/charmap.py, src/onoma/files.py, src/onoma/answers/folder.py,
+      src/onoma/models/__init__.py, src/onoma/names/keyindex.py, src/onoma/models/_network.py,
       src/onoma/models/hybrid.py, src/onoma/models/ngram.py, src/onoma/project.py,
-      src/onoma/text.py, src/onoma/training/examples.py, src/onoma/training/families.py,
-      src/onoma/training/features.py, src/onoma/training/history.py,
-      src/onoma/training/kneser_ney.py, src/onoma/training/lexicon.py, src/onoma/training/linear.py,
-      src/onoma/training/loop.py, src/onoma/training/mixing.py, src/onoma/training/ngram_fit.py,
-      src/onoma/training/normalize.py, src/onoma/training/params.py,
-      src/onoma/training/provenance.py, src/onoma/training/records.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py]
+      src/onoma/names/text.py, src/onoma/training/examples.py, src/onoma/training/families.py,
+      src/onoma/training/ngram/features.py, src/onoma/training/history.py,
+      src/onoma/training/ngram/kneser_ney.py, src/onoma/training/ngram/lexicon.py, src/onoma/training/ngram/linear.py,
+      src/onoma/training/loop.py, src/onoma/training/mixing.py, src/onoma/training/ngram/fit.py,
+      src/onoma/prepare/normalize.py, src/onoma/workflow/params.py,
+      src/onoma/workflow/provenance.py, src/onoma/workflow/records.py, src/onoma/prepare/split.py,
+      src/onoma/names/vectorizer.py]
     outs:
       - data/trained
       - metrics/history.csv: {cache: false}
@@ -76,30 +76,30 @@ stages:
     params: [seed, balance, calibrate]
     deps: [
       data/trained, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
-      data/origins.csv, metrics/normalize.json, stages/calibrate.py, src/onoma/batch.py,
-      src/onoma/calibration.py, src/onoma/charmap.py, src/onoma/classifier.py,
-      src/onoma/corpora/origins.py, src/onoma/evaluation/metrics.py, src/onoma/fields.py,
-      src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
-      src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
-      src/onoma/plausibility.py, src/onoma/rules.py, src/onoma/project.py, src/onoma/text.py,
+      data/origins.csv, metrics/normalize.json, stages/calibrate.py, src/onoma/names/batch.py,
+      src/onoma/answers/calibration.py, src/onoma/names/charmap.py, src/onoma/answers/classifier.py,
+      src/onoma/corpora/origins.py, src/onoma/evaluation/metrics.py, src/onoma/answers/fields.py,
+      src/onoma/files.py, src/onoma/answers/folder.py, src/onoma/names/fullnames.py, src/onoma/models/__init__.py,
+      src/onoma/names/keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
+      src/onoma/answers/plausibility.py, src/onoma/answers/rules.py, src/onoma/project.py, src/onoma/names/text.py,
       src/onoma/training/calibrate.py, src/onoma/training/examples.py, src/onoma/training/mixing.py,
-      src/onoma/training/normalize.py, src/onoma/training/params.py,
-      src/onoma/training/provenance.py, src/onoma/training/records.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py]
+      src/onoma/prepare/normalize.py, src/onoma/workflow/params.py,
+      src/onoma/workflow/provenance.py, src/onoma/workflow/records.py, src/onoma/prepare/split.py,
+      src/onoma/names/vectorizer.py]
     outs: [data/model]
 
   evaluate:
     cmd: python stages/evaluate.py
     deps: [
       data/model, data/settings.json, data/split, metrics/history.csv, metrics/normalize.json,
-      metrics/split.json, stages/evaluate.py, src/onoma/batch.py, src/onoma/calibration.py,
-      src/onoma/charmap.py, src/onoma/classifier.py, src/onoma/evaluation/metrics.py,
-      src/onoma/evaluation/plots.py, src/onoma/evaluation/report.py, src/onoma/fields.py,
-      src/onoma/files.py, src/onoma/folder.py, src/onoma/fullnames.py, src/onoma/models/__init__.py,
-      src/onoma/models/_keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
-      src/onoma/plausibility.py, src/onoma/rules.py, src/onoma/project.py, src/onoma/text.py,
-      src/onoma/training/normalize.py, src/onoma/training/params.py, src/onoma/training/split.py,
-      src/onoma/vectorizer.py, src/onoma/evaluation/report.html, src/onoma/tables]
+      metrics/split.json, stages/evaluate.py, src/onoma/names/batch.py, src/onoma/answers/calibration.py,
+      src/onoma/names/charmap.py, src/onoma/answers/classifier.py, src/onoma/evaluation/metrics.py,
+      src/onoma/evaluation/plots.py, src/onoma/evaluation/report.py, src/onoma/answers/fields.py,
+      src/onoma/files.py, src/onoma/answers/folder.py, src/onoma/names/fullnames.py, src/onoma/models/__init__.py,
+      src/onoma/names/keyindex.py, src/onoma/models/_network.py, src/onoma/models/ngram.py,
+      src/onoma/answers/plausibility.py, src/onoma/answers/rules.py, src/onoma/project.py, src/onoma/names/text.py,
+      src/onoma/prepare/normalize.py, src/onoma/workflow/params.py, src/onoma/prepare/split.py,
+      src/onoma/names/vectorizer.py, src/onoma/evaluation/report.html, src/onoma/tables]
     outs:
       - metrics/report.html
       - metrics/confusion.png

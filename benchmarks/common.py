@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from onoma.corpora.origins import read_origins
+from onoma.prepare.normalize import PERSON_COLUMNS, normalize_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
-from onoma.training.normalize import PERSON_COLUMNS, normalize_rows
-from onoma.training.params import read_params
+from onoma.workflow.params import read_params
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("ONOMA_BENCH_DATA", ROOT.parent / "shared/data"))

@@ -14,11 +14,11 @@ import peers
 from common import DATA, ORIGINS, ROOT, params, read, side_by_side, table, timed, world_rows
 
 import onoma
-from onoma.training.enrich import enrich_rows
+from onoma.prepare.enrich import enrich_rows
+from onoma.prepare.normalize import merge_duplicates
+from onoma.prepare.split import split_rows
 from onoma.training.examples import Examples, Validation
-from onoma.training.ngram_fit import fit_ngram
-from onoma.training.normalize import merge_duplicates
-from onoma.training.split import split_rows
+from onoma.training.ngram.fit import fit_ngram
 
 MILLION = 1_000_000
 _PARENT_SCRIPT = """

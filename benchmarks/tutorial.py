@@ -10,7 +10,7 @@ from plain import RECIPES
 from sklearn.metrics import f1_score
 from sklearn.model_selection import GroupShuffleSplit, ParameterGrid
 
-from onoma import text
+from onoma.names import text
 from onoma.sklearn import SurnameClassifier
 
 FAMILIES = (*RECIPES, "ngram", "hybrid")

@@ -11,10 +11,10 @@ from common import ORIGINS, OUTSIDE, params, read, table, world_rows
 
 import onoma
 from onoma.evaluation.metrics import Outcomes, all_figures
-from onoma.training.enrich import enrich_rows
-from onoma.training.fit import fit_classifier, refit
-from onoma.training.normalize import merge_duplicates
-from onoma.training.split import split_rows
+from onoma.prepare.enrich import enrich_rows
+from onoma.prepare.normalize import merge_duplicates
+from onoma.prepare.split import split_rows
+from onoma.workflow.fitting import fit_classifier, refit
 
 _GRIDS = {
     "fastText": (

@@ -5,10 +5,10 @@ stages:
     wdir: ..
     cmd: python stages/world.py
     deps: [
-      data/origins.csv, stages/world.py, src/onoma/charmap.py, src/onoma/corpora/lists.py,
+      data/origins.csv, stages/world.py, src/onoma/names/charmap.py, src/onoma/corpora/lists.py,
       src/onoma/corpora/origins.py, src/onoma/corpora/people.py, src/onoma/corpora/wheels.py,
-      src/onoma/corpora/world.py, src/onoma/files.py, src/onoma/fullnames.py, src/onoma/project.py,
-      src/onoma/text.py]
+      src/onoma/corpora/world.py, src/onoma/files.py, src/onoma/names/fullnames.py, src/onoma/project.py,
+      src/onoma/names/text.py]
     outs: [data/raw/world.csv: {cache: false}]
 
   tutorial:

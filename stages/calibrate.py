@@ -7,16 +7,16 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.batch import encode
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
+from onoma.answers.plausibility import Plausibility
 from onoma.corpora.origins import label_groups, read_origins
 from onoma.evaluation.metrics import held_out_figures
-from onoma.plausibility import Plausibility
-from onoma.training import records
+from onoma.names.batch import encode
+from onoma.prepare.split import read_rows
 from onoma.training.calibrate import assumed_mix, fit_calibration
-from onoma.training.params import read_params
-from onoma.training.provenance import model_info
-from onoma.training.split import read_rows
+from onoma.workflow import records
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import model_info
 
 with reported():
     params = read_params()

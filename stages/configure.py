@@ -9,8 +9,8 @@ from pathlib import Path
 from _stage import reported
 
 from onoma.files import write_json
-from onoma.training.params import read_params
-from onoma.training.provenance import digest, with_imports
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import digest, with_imports
 
 with reported():
     params = read_params()

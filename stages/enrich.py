@@ -8,9 +8,9 @@ from _stage import reported
 from onoma.corpora.origins import read_origins
 from onoma.errors import say
 from onoma.files import replacing
-from onoma.training.enrich import enrich_rows
-from onoma.training.params import read_params
-from onoma.training.split import read_rows
+from onoma.prepare.enrich import enrich_rows
+from onoma.prepare.split import read_rows
+from onoma.workflow.params import read_params
 
 with reported():
     params = read_params()

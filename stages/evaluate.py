@@ -6,15 +6,15 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
 from onoma.errors import say
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, all_figures
 from onoma.evaluation.report import render_report
 from onoma.files import write_bytes, write_json, write_text
+from onoma.prepare.split import read_rows
 from onoma.tables.formulas import inert
-from onoma.training.params import read_params
-from onoma.training.split import read_rows
+from onoma.workflow.params import read_params
 
 with reported():
     read_params()

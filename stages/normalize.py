@@ -6,11 +6,11 @@ from _stage import reported
 
 from onoma.errors import OnomaError, say
 from onoma.files import replacing, write_json
+from onoma.prepare.normalize import PERSON_COLUMNS, normalize_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import ReadOptions
-from onoma.training.normalize import PERSON_COLUMNS, normalize_rows
-from onoma.training.params import read_params
-from onoma.training.provenance import describe_data
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import describe_data
 
 with reported():
     params = read_params()

@@ -16,13 +16,13 @@ from onoma.corpora.origins import label_groups, read_origins
 from onoma.errors import say
 from onoma.evaluation.metrics import held_out_figures
 from onoma.files import write_text
+from onoma.prepare.normalize import PERSON_COLUMNS, normalize_rows
+from onoma.prepare.split import split_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import ReadOptions
-from onoma.training.fit import fit_classifier, refit
-from onoma.training.normalize import PERSON_COLUMNS, normalize_rows
-from onoma.training.params import read_params
-from onoma.training.provenance import describe_data, git_commit, model_info
-from onoma.training.split import split_rows
+from onoma.workflow.fitting import fit_classifier, refit
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import describe_data, git_commit, model_info
 
 with reported():
     params = read_params(

@@ -7,8 +7,8 @@ from _stage import reported
 
 from onoma.errors import OnomaError, say
 from onoma.files import replacing_folder, write_json
-from onoma.training.params import read_params
-from onoma.training.split import split_rows
+from onoma.prepare.split import split_rows
+from onoma.workflow.params import read_params
 
 with reported():
     params = read_params()

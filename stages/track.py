@@ -6,8 +6,8 @@ from _stage import reported
 
 from onoma.errors import OnomaError, say
 from onoma.tracking.runs import log_run
-from onoma.training.params import read_params
-from onoma.training.provenance import recorded_seconds
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import recorded_seconds
 
 with reported():
     params = read_params()

@@ -11,11 +11,11 @@ from filelock import FileLock
 
 from onoma.files import write_text
 from onoma.project import PACKAGE, scratch_folder
-from onoma.training import records
 from onoma.training.examples import Examples
 from onoma.training.families import train_family
-from onoma.training.params import read_params
-from onoma.training.provenance import digest, record_seconds
+from onoma.workflow import records
+from onoma.workflow.params import read_params
+from onoma.workflow.provenance import digest, record_seconds
 
 with reported():
     params = read_params()

@@ -6,10 +6,10 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.batch import encode
 from onoma.files import write_json
-from onoma.training.params import read_params
-from onoma.vectorizer import Vectorizer
+from onoma.names.batch import encode
+from onoma.names.vectorizer import Vectorizer
+from onoma.workflow.params import read_params
 
 with reported():
     settings = read_params().vectorize

@@ -16,17 +16,17 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import onoma
-from onoma.batch import encode
-from onoma.charmap import CharacterMap
 from onoma.models import family_names
-from onoma.models._keyindex import KeyIndex
+from onoma.names.batch import encode
+from onoma.names.charmap import CharacterMap
+from onoma.names.keyindex import KeyIndex
+from onoma.names.vectorizer import Vectorizer
 from onoma.sklearn import SurnameClassifier
 from onoma.training.examples import Examples, HeldOut
-from onoma.training.features import Features
-from onoma.training.kneser_ney import kneser_ney_weights
 from onoma.training.loop import fit_network
-from onoma.training.params import read_params
-from onoma.vectorizer import Vectorizer
+from onoma.training.ngram.features import Features
+from onoma.training.ngram.kneser_ney import kneser_ney_weights
+from onoma.workflow.params import read_params
 
 NAMES, LABELS = map(list, zip(*made_up_names(), strict=True))
 PROBES = ["Nakashimoto", "O", "Kowalski", "Ferretti", "d'Arc-Zoë", "a" * 100, "Qx"]
@@ -248,8 +248,12 @@ def test_a_label_that_shares_all_its_spellings_with_rarer_ones_is_still_learnt(s
     ("target", "value", "message"),
     [
         ("anyascii.__version__", "9.0", "pip install anyascii==0.3.3"),
-        ("onoma.text._SUFFIX", re.compile(" md$"), "otherwise than this code"),
-        ("onoma.text._FOLDED", CharacterMap(lambda c: c * c.isascii()), "otherwise than this code"),
+        ("onoma.names.text._SUFFIX", re.compile(" md$"), "otherwise than this code"),
+        (
+            "onoma.names.text._FOLDED",
+            CharacterMap(lambda c: c * c.isascii()),
+            "otherwise than this code",
+        ),
         ("onoma.models.ngram._key_matrix", lambda n: np.ones((n + 4, n)), "otherwise than this"),
     ],
     ids=["anyascii", "suffixes", "folds", "keys"],

@@ -18,7 +18,8 @@ import pyarrow.parquet as pq
 import pytest
 from conftest import run
 
-from onoma.tables import jsonl, stata
+from onoma.tables import stata
+from onoma.tables.jsonl import reading as jsonl
 
 CSV = "surname,city\nRossi,Roma\nNakamura,Kyoto\n"
 PEOPLE = [{"surname": "Rossi", "city": "Roma"}, {"surname": "Nakamura", "city": "Kyoto"}]

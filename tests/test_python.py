@@ -15,8 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onoma
-from onoma.explanation import explain
-from onoma.text import STATUSES
+from onoma.answers.explanation import explain
+from onoma.names.text import STATUSES
 
 NAMES = ["Nakamura", "Kowalski", "Rossi", "Иванов"]
 
@@ -254,8 +254,8 @@ def test_whole_weights_are_the_same_as_repeated_rows(model):
 
 
 def test_shares_of_a_list_too_varied_to_hold_are_still_right(model, monkeypatch):
-    monkeypatch.setattr("onoma.shares._KEPT_NAMES", 2000)
-    monkeypatch.setattr("onoma.shares._MIN_KEPT_PER_GROUP", 2000)
+    monkeypatch.setattr("onoma.answers.shares._KEPT_NAMES", 2000)
+    monkeypatch.setattr("onoma.answers.shares._MIN_KEPT_PER_GROUP", 2000)
     chance = random.Random(0)
     varied = [
         "".join(chance.choices(["na", "ka", "mi", "to", "shi", "ya", "su"], k=6)) + "moto"

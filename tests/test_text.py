@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from onoma import text
-from onoma.batch import encode, encode_one
-from onoma.fullnames import look_like_full_names, surnames_of
+from onoma.names import text
+from onoma.names.batch import encode, encode_one
+from onoma.names.fullnames import look_like_full_names, surnames_of
 
 ANY_TEXT = st.text(st.characters(), max_size=30) | st.text(
     "aéİıßǰ' -.jrJRI\u0301\u200d\u3099かΐ가ᄀ", max_size=12

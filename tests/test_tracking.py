@@ -255,9 +255,9 @@ print(first, onoma.load().rank("Nakamura")[0][0], answer(sys.argv[2]), answer(sy
 def test_each_logged_model_and_the_install_keep_their_own_code(project, tmp_path):
     with (project / "src/onoma/__init__.py").open("a") as code:
         code.write(
-            "import onoma.classifier\n"
-            "usual = onoma.classifier.Classifier.predict\n"
-            "onoma.classifier.Classifier.predict = lambda *a, **k: usual(*a, **k).assign(extra='')\n"
+            "import onoma.answers.classifier\n"
+            "usual = onoma.answers.classifier.Classifier.predict\n"
+            "onoma.answers.classifier.Classifier.predict = lambda *a, **k: usual(*a, **k).assign(extra='')\n"
         )
     run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": "edited"})
     edited, usual = (f"runs:/{logged.info.run_id}/model" for logged in runs_of(store(project)))

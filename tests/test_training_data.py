@@ -8,16 +8,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
 
-from onoma import OnomaError, text
+from onoma import OnomaError
 from onoma.corpora.origins import read_origins
 from onoma.evaluation.metrics import Outcomes
+from onoma.names import text
+from onoma.prepare.enrich import enrich_rows
+from onoma.prepare.normalize import normalize_rows
+from onoma.prepare.spellings import other_scripts, respelt, womens_forms
+from onoma.prepare.split import split_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
-from onoma.training.enrich import enrich_rows
-from onoma.training.normalize import normalize_rows
-from onoma.training.params import read_params
-from onoma.training.spellings import other_scripts, respelt, womens_forms
-from onoma.training.split import split_rows
+from onoma.workflow.params import read_params
 
 ROWS = made_up_names(12)
 BODY = "".join(f"{name},{label}\n" for name, label in ROWS)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from onoma.errors import OnomaError, needs_extra
 
 if TYPE_CHECKING:
-    from onoma.classifier import Classifier
+    from onoma.answers.classifier import Classifier
 
 __all__ = ["Classifier", "OnomaError", "load"]
 __version__ = "0.2.0"
@@ -17,7 +17,7 @@ SHIPPED_MODEL = Path(__file__).parent / "shipped" / "model"
 
 def load(model: str | os.PathLike[str] | None = None) -> "Classifier":
     """Open a model folder, an MLflow `models:/…` or `runs:/…` address, or the shipped model."""
-    from onoma.classifier import Classifier
+    from onoma.answers.classifier import Classifier
 
     if isinstance(model, str) and model.startswith(("models:/", "runs:/")):
         with needs_extra("train", "a model in MLflow"):
@@ -29,7 +29,7 @@ def load(model: str | os.PathLike[str] | None = None) -> "Classifier":
 
 def __getattr__(name: str) -> Any:
     if name == "Classifier":  # on demand, so that `onoma --help` need not import NumPy
-        from onoma.classifier import Classifier
+        from onoma.answers.classifier import Classifier
 
         return Classifier
     raise AttributeError(f"module 'onoma' has no attribute {name!r}")

@@ -13,14 +13,14 @@ with needs_extra("train", "onoma.sklearn"):
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted
 
-    from onoma.batch import Array
-    from onoma.classifier import Names, as_list
+    from onoma.answers.classifier import Names, as_list
+    from onoma.names.batch import Array
+    from onoma.names.text import as_text
+    from onoma.prepare.normalize import normalize_rows
+    from onoma.prepare.split import split_rows
     from onoma.project import pipeline_files
-    from onoma.text import as_text
-    from onoma.training.fit import fit_classifier, refit
-    from onoma.training.normalize import normalize_rows
-    from onoma.training.params import read_params
-    from onoma.training.split import split_rows
+    from onoma.workflow.fitting import fit_classifier, refit
+    from onoma.workflow.params import read_params
 
 
 class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

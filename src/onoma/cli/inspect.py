@@ -22,7 +22,7 @@ _OVERALL = "(all)"
 @options.format()
 def explain(name: str, model: str | None, format: str) -> None:
     """Show which parts of a spelling carry the answer, against the runner-up."""
-    from onoma import explanation
+    from onoma.answers import explanation
     from onoma.tables.printing import write_lines, write_rows
     from onoma.tables.terminal import bar
 
@@ -72,7 +72,7 @@ def _read_label_map(maps: tuple[str, ...]) -> dict[str, str]:
 
 def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
     """The rows whose label the model has, in its spelling. The others are named."""
-    from onoma.training.normalize import apply_label_map
+    from onoma.prepare.normalize import apply_label_map
 
     rows = rows.assign(label=apply_label_map(rows["label"], {label: label for label in labels}))
     known = rows["label"].isin(labels)
@@ -108,12 +108,12 @@ def evaluate(
     label_column: str | None, maps: tuple[str, ...], model: str | None, format: str, **given: Any
 ) -> None:
     """Score the model on your own labelled names."""
-    from onoma import fullnames, text
     from onoma.cli.names import Source
     from onoma.evaluation.metrics import Outcomes
+    from onoma.names import fullnames, text
+    from onoma.prepare.normalize import apply_label_map, merge_label_spellings
     from onoma.tables.labelled import read_labelled
     from onoma.tables.printing import write_lines, write_rows
-    from onoma.training.normalize import apply_label_map, merge_label_spellings
 
     classifier, source = options.open_model(model), Source(**given)
     rows = read_labelled(

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from onoma import fullnames, text
-from onoma.batch import Array
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError, say
+from onoma.names import fullnames, text
+from onoma.names.batch import Array
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers
 from onoma.tables.numbers import NumberColumn

@@ -10,7 +10,7 @@ import onoma
 from onoma.errors import say
 
 if TYPE_CHECKING:
-    from onoma.classifier import Classifier
+    from onoma.answers.classifier import Classifier
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -11,9 +11,9 @@ from onoma.cli import options
 from onoma.errors import OnomaError, say
 
 if TYPE_CHECKING:
-    from onoma.classifier import Classifier
+    from onoma.answers.classifier import Classifier
+    from onoma.answers.fields import Request
     from onoma.cli.names import Source
-    from onoma.fields import Request
     from onoma.tables.destination import Destination
     from onoma.tables.table import Table
 
@@ -21,7 +21,7 @@ _PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares`
 
 
 def _request(given: dict[str, Any]) -> "Request":
-    from onoma.fields import Request
+    from onoma.answers.fields import Request
 
     return Request(
         *(given.pop(name) for name in ("top_k", "coverage", "groups", "all_probabilities"))
@@ -39,8 +39,8 @@ def _write_tagged(
     """Returns the count of statuses, in words."""
     import numpy as np
 
+    from onoma.names.text import STATUSES, label_key
     from onoma.tables.writing import write_table
-    from onoma.text import STATUSES, label_key
 
     def fields(names: list[str]) -> dict[str, Any]:
         return {
@@ -77,8 +77,8 @@ def predict(
     names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any
 ) -> None:
     """Rank the origins of each name. With none, read one a line from standard input."""
-    from onoma import fullnames
     from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
+    from onoma.names import fullnames
     from onoma.tables.destination import Destination
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
@@ -104,7 +104,7 @@ def predict(
 
 
 def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classifier":
-    from onoma.shares import Tally
+    from onoma.answers.shares import Tally
     from onoma.tables.reading import open_table
 
     if not (Path(source.file).is_file() or Path(source.file).is_dir()):

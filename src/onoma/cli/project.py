@@ -20,7 +20,7 @@ def init(folder: Path, data: Path | None) -> None:
     import importlib.util
     import shlex
 
-    from onoma.scaffold import create_project
+    from onoma.workflow.scaffold import create_project
 
     create_project(folder, data)
     say(f"Created the project. Next:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
@@ -45,7 +45,7 @@ def compare(
 ) -> None:
     """Train families as DVC experiments, and rank them on validation rows. With none named, all."""
     with needs_extra("train", "onoma compare"):
-        from onoma.evaluation.comparison import COLUMNS, compare_families
+        from onoma.workflow.comparison import COLUMNS, compare_families
     from onoma.tables.printing import write_rows
 
     write_rows(COLUMNS, compare_families(families, data, overrides), format)
@@ -62,7 +62,7 @@ def register(run: str, name: str, alias: str) -> None:
     """Register the model of an MLflow run, given by name or id, under an alias."""
     with needs_extra("train", "onoma register"):
         from onoma.tracking import registry
-        from onoma.training.params import read_params
+        from onoma.workflow.params import read_params
     from onoma.project import project_root
 
     params = project_root() / "params.yaml"
@@ -77,7 +77,7 @@ def ui(port: int) -> None:
     """Serve MLflow's pages for this project, on this machine only."""
     with needs_extra("train", "onoma ui"):
         from onoma.tracking.store import serve_ui
-        from onoma.training.params import read_params
+        from onoma.workflow.params import read_params
     from onoma.project import project_root
 
     serve_ui(read_params(project_root() / "params.yaml").track.experiment, port)

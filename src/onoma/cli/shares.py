@@ -45,13 +45,13 @@ def shares(
     by: str | None, weight: str | None, model: str | None, format: str, **given: Any
 ) -> None:
     """Estimate a list's make-up, with intervals."""
+    from onoma.answers.shares import FIELDS, Tally
     from onoma.cli.names import Source
-    from onoma.shares import FIELDS, Tally
+    from onoma.names.text import EMPTY, label_key
     from onoma.tables.columns import find_column
     from onoma.tables.numbers import NumberColumn
     from onoma.tables.printing import write_rows
     from onoma.tables.reading import open_table
-    from onoma.text import EMPTY, label_key
 
     source, tally, weightless = Source(**given), Tally(options.open_model(model)), 0
     spellings: dict[str, str] = {}  # "Leeds" and "LEEDS " are one group, shown as first met

@@ -4,8 +4,8 @@ from typing import Any
 
 import pandas as pd
 
-from onoma import text
 from onoma.corpora.origins import Origin
+from onoma.names import text
 
 _MIN_BEARERS, _CLEAR_LEAD = 4, 3
 

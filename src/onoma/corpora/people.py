@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NoReturn
 
 from onoma.corpora.origins import Origin
-from onoma.fullnames import Parts, family_first, given_first, name_words, word_key
+from onoma.names.fullnames import Parts, family_first, given_first, name_words, word_key
 
 # Rulers, nobles and stage names, whose last word is no surname.
 _NOT_A_PLAIN_NAME = re.compile(

@@ -7,10 +7,10 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from onoma.batch import Array, encode
-from onoma.classifier import Classifier
-from onoma.fields import covering_sets
-from onoma.text import OK, UNCERTAIN
+from onoma.answers.classifier import Classifier
+from onoma.answers.fields import covering_sets
+from onoma.names.batch import Array, encode
+from onoma.names.text import OK, UNCERTAIN
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9

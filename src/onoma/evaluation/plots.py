@@ -13,9 +13,9 @@ from matplotlib.colors import PowerNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from onoma.batch import Array
 from onoma.errors import printable
 from onoma.evaluation.metrics import Outcomes
+from onoma.names.batch import Array
 
 BLUE, ORANGE, GREY = "#1f5f9e", "#d9730d", "#9aa3ad"
 MAX_MATRIX_LABELS = 80

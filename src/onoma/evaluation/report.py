@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from onoma.batch import encode, script_names
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, bootstrap
+from onoma.names.batch import encode, script_names
 
 _SHOWN_PAIRS, _SHOWN_MISTAKES, _MISTAKES_PER_LABEL = 20, 18, 2
 _LENGTHS = {"1–3": 3, "4–5": 5, "6–7": 7, "8–9": 9, "10–12": 12, "13 or more": np.inf}

@@ -8,10 +8,10 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.batch import Array, Batch
 from onoma.errors import OnomaError, needs_extra
+from onoma.names.batch import Array, Batch
+from onoma.names.vectorizer import Vectorizer
 from onoma.project import other_copy
-from onoma.vectorizer import Vectorizer
 
 
 class Model(ABC):

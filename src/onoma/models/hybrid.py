@@ -5,9 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.batch import MARKED_LATIN, Array, Batch
 from onoma.models import Model, family_class
-from onoma.vectorizer import Vectorizer
+from onoma.names.batch import MARKED_LATIN, Array, Batch
+from onoma.names.vectorizer import Vectorizer
 
 
 def member_parts(members: Sequence[Model], batch: Batch) -> list[Array]:

@@ -12,11 +12,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.batch import SYMBOLS, Array, Batch, gram_matrix
 from onoma.models import Model
-from onoma.models._keyindex import KeyIndex
-from onoma.text import MAX_LENGTH
-from onoma.vectorizer import Vectorizer
+from onoma.names.batch import SYMBOLS, Array, Batch, gram_matrix
+from onoma.names.keyindex import KeyIndex
+from onoma.names.text import MAX_LENGTH
+from onoma.names.vectorizer import Vectorizer
 
 ORDER = 4
 AFFIX_LENGTHS = (4, 5)

@@ -6,8 +6,8 @@ from typing import Any, cast
 
 import numpy as np
 
-from onoma.batch import Array
-from onoma.fields import Choice, Column
+from onoma.answers.fields import Choice, Column
+from onoma.names.batch import Array
 from onoma.tables.printing import DECIMALS
 from onoma.tables.table import Chunk
 

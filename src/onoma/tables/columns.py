@@ -1,9 +1,9 @@
 """Finds a table's columns: by the user's choice, or by their usual headers."""
 
 from onoma.errors import OnomaError
+from onoma.names.text import label_key
 from onoma.tables.headers import SURNAME, SURNAME_ENDINGS, Kind, header_key, mentions_surname
 from onoma.tables.table import Table, cell_text
-from onoma.text import label_key
 
 NO_HEADER = "add --no-header (or data.header: false)"
 

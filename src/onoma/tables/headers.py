@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from onoma.text import fold, normalize
+from onoma.names.text import fold, normalize
 
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")  # as in "Last name (required)"
 

@@ -8,13 +8,13 @@ from typing import Any
 import pandas as pd
 
 from onoma.errors import OnomaError, say
+from onoma.names.text import label_key
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers
 from onoma.tables.layout import made_up_header
 from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
 from onoma.tables.table import Chunk, ReadOptions, Table
-from onoma.text import label_key
 
 _SIDES = {
     "train": "train", "training": "train", "val": "val", "valid": "val", "validation": "val",

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from onoma.names.text import label_key
 from onoma.tables import headers
 from onoma.tables.table import ReadOptions, cell_text
-from onoma.text import label_key
 
 SAMPLE_ROWS = 200
 _MAX_TITLE_ROWS = 30

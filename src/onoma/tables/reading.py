@@ -16,7 +16,7 @@ from onoma.errors import OnomaError
 from onoma.tables.archive import is_beside_the_data, is_workbook, open_only_member
 from onoma.tables.decoding import checked_encoding, detect_encoding, line_blocks
 from onoma.tables.delimited import checked_delimiter, read_delimited
-from onoma.tables.jsonl import read_json_array, read_jsonl
+from onoma.tables.jsonl.reading import read_json_array, read_jsonl
 from onoma.tables.signatures import refuse_non_table
 from onoma.tables.table import Chunk, Dialect, ReadOptions, Table
 
@@ -102,11 +102,11 @@ def _read_stream(stream: IO[bytes], name: str, options: ReadOptions, gzipped: bo
     if _begins(stream, _ZIP):
         if not is_workbook(stream, name):
             raise OnomaError(f"{name} is a zip that is itself packed. Unpack it first")
-        from onoma.tables.workbook import read_workbook
+        from onoma.tables.workbooks.reading import read_workbook
 
         return read_workbook(stream, name, options)
     if _begins(stream, _PARQUET):
-        from onoma.tables.parquet import read_parquet
+        from onoma.tables.parquet.writing import read_parquet
 
         return read_parquet(stream, name)
     if _begins(stream, _STATA):
@@ -147,7 +147,7 @@ def _read_folder(folder: Path, options: ReadOptions) -> Table:
     parts = sorted(f for f in folder.rglob("*") if f.is_file() and _is_part(f.relative_to(folder)))
     if not any(map(_is_parquet, parts)):
         raise OnomaError(f"{folder} is a folder with no LABEL.txt files or Parquet parts in it")
-    from onoma.tables.parquet_folder import read_parquet_folder
+    from onoma.tables.parquet.folder import read_parquet_folder
 
     return read_parquet_folder(folder, parts)
 

@@ -11,12 +11,12 @@ from onoma.files import replacing
 from onoma.tables.added import Added, Pieces, extended_lines, values
 from onoma.tables.destination import Destination, is_stream, text_stream
 from onoma.tables.formulas import inert
-from onoma.tables.jsonl_writing import write_jsonl
+from onoma.tables.jsonl.writing import write_jsonl
 from onoma.tables.table import Chunk, Dialect, Table, cell_text
 from onoma.tables.terminal import aligned
 
 if TYPE_CHECKING:
-    from onoma.tables.workbook import Sheet
+    from onoma.tables.workbooks.reading import Sheet
 
 
 def _rows(table: Table, pieces: Pieces) -> Iterator[list[Any]]:
@@ -84,9 +84,9 @@ def _write_csv(
 
 
 def _write_workbook(draft: Path, table: Table, names: Sequence[str], pieces: Pieces) -> None:
-    from onoma.tables.workbook import Sheet
-    from onoma.tables.workbook_extending import extend_workbook
-    from onoma.tables.workbook_writing import with_numbers, write_workbook
+    from onoma.tables.workbooks.extending import extend_workbook
+    from onoma.tables.workbooks.reading import Sheet
+    from onoma.tables.workbooks.writing import with_numbers, write_workbook
 
     own_ending = table.ending if isinstance(table, Sheet) else None
     ending = draft.suffix.lower()
@@ -126,7 +126,7 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
         if to.path and not is_stream(to.path):
             draft = stack.enter_context(replacing(to.path))
         if draft and to.format == "parquet":
-            from onoma.tables.parquet import write_parquet
+            from onoma.tables.parquet.writing import write_parquet
 
             write_parquet(draft, table, blank, pieces)
         elif draft and to.format == "xlsx":

@@ -13,9 +13,9 @@ from onoma.project import PACKAGE
 
 # Each form of import, and what it becomes. NAME stands for the copy's name.
 _IMPORTS = (
-    (r"from onoma\b", "from NAME"),  # from onoma.text import fold
-    (r"import onoma([.\w]* as )", r"import NAME\2"),  # import onoma.text as text
-    (r"import onoma\b([.\w]*)", r"import NAME\2, NAME as onoma"),  # import onoma.text
+    (r"from onoma\b", "from NAME"),  # from onoma.names.text import fold
+    (r"import onoma([.\w]* as )", r"import NAME\2"),  # import onoma.names.text as text
+    (r"import onoma\b([.\w]*)", r"import NAME\2, NAME as onoma"),  # import onoma.names.text
 )
 
 

@@ -12,7 +12,7 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
 from onoma.project import PACKAGE
 from onoma.tracking.code_copy import copy_code
 

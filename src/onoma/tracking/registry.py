@@ -7,7 +7,7 @@ import mlflow
 from mlflow import MlflowClient
 from mlflow.entities import Run
 
-from onoma.classifier import Classifier
+from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError
 from onoma.tracking.store import open_store
 

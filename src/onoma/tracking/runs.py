@@ -15,8 +15,8 @@ from mlflow.entities import Metric
 
 from onoma.tracking.packaging import log_model
 from onoma.tracking.store import experiment_id, is_remote, open_store, store_lock
-from onoma.training.params import Params
-from onoma.training.provenance import git_commit
+from onoma.workflow.params import Params
+from onoma.workflow.provenance import git_commit
 
 _WITHOUT_NAMES = (
     "confusion.png",

@@ -5,9 +5,9 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from onoma.batch import Array
-from onoma.calibration import Calibration
+from onoma.answers.calibration import Calibration
 from onoma.models import Model
+from onoma.names.batch import Array
 from onoma.training.examples import HeldOut, Validation
 from onoma.training.mixing import fit_mixing
 

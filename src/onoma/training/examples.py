@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from onoma.batch import Array, Batch, encode
+from onoma.names.batch import Array, Batch, encode
 
 _MAX_HELD_OUT = 40_000  # rows; more would only slow each fit
 

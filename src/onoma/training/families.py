@@ -5,12 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from onoma.models import hybrid
+from onoma.names.vectorizer import Vectorizer
 from onoma.training.examples import Examples, HeldOut, Validation
 from onoma.training.history import Trained
 from onoma.training.mixing import fit_mixing
-from onoma.training.ngram_fit import fit_ngram
-from onoma.training.params import Params
-from onoma.vectorizer import Vectorizer
+from onoma.training.ngram.fit import fit_ngram
+from onoma.workflow.params import Params
 
 
 def _fit_hybrid(members: list[Trained], validation: Validation, vectorizer: Vectorizer) -> Trained:

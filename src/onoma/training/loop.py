@@ -11,14 +11,14 @@ import numpy as np
 import torch
 from torch.nn import functional
 
-from onoma.batch import Array
 from onoma.errors import OnomaError, say
 from onoma.files import replacing
 from onoma.models import family_class
 from onoma.models._network import Network, NetworkSettings
+from onoma.names.batch import Array
+from onoma.names.vectorizer import Vectorizer
 from onoma.training.examples import Examples, HeldOut
 from onoma.training.history import Trained, epoch_figures, epoch_progress
-from onoma.vectorizer import Vectorizer
 
 _MIN_STEPS_PER_EPOCH = 25  # small data gets small batches
 _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0)

@@ -1,0 +1,157 @@
+"""Probabilities -> the fields of a prediction, the same through every door."""
+
+import functools
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from numbers import Integral
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from onoma.errors import OnomaError
+from onoma.names.batch import Array
+from onoma.names.text import STATUSES, UNCERTAIN
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+SET_SEPARATOR = "|"
+
+
+class Choice(NamedTuple):
+    """A column of text, as places in a list. -1 is a missing value."""
+
+    codes: Array
+    values: Sequence[str]
+
+    def take(self, missing: Any = None) -> Array:
+        return np.array([*self.values, missing], object).take(self.codes)
+
+
+Column: TypeAlias = "Choice | Array"  # an array holds probabilities, with NaN for a missing value
+
+
+def check_top_k(top_k: int) -> None:
+    if (type(top_k) is not int and not isinstance(top_k, Integral)) or top_k < 1:
+        raise OnomaError(f"top_k must be a whole number from 1 up, not {top_k!r}")
+
+
+@dataclass(frozen=True)
+class Request:
+    """Which fields are wanted."""
+
+    top_k: int = 3
+    coverage: float | None = None
+    groups: bool = False
+    all_probabilities: bool = False
+
+    def __post_init__(self) -> None:
+        check_top_k(self.top_k)
+        if self.coverage is not None and not 0 < self.coverage < 1:
+            raise OnomaError(f"coverage must be above 0 and below 1, not {self.coverage!r}")
+
+
+def covering_sets(probabilities: Array, coverage: float) -> tuple[Array, Array]:
+    """Each row's labels from the likeliest down, and how many of them reach the coverage."""
+    order = np.argsort(-probabilities, axis=1, kind="stable")
+    reached = np.take_along_axis(probabilities, order, axis=1).cumsum(axis=1)
+    return order, np.minimum((reached < coverage).sum(axis=1) + 1, order.shape[1])
+
+
+def _ranked(
+    name: str, probabilities: Array, values: Sequence[str], top_k: int
+) -> dict[str, Column]:
+    """The best `top_k` of each row. It spoils `probabilities`."""
+    fields: dict[str, Column] = {}
+    cells = probabilities.reshape(-1)
+    row_starts = np.arange(0, len(cells), len(values))
+    for place in range(1, min(top_k, len(values)) + 1):
+        field = name if place == 1 else f"{name}_{place}"
+        best = probabilities.argmax(axis=1)
+        fields[field] = Choice(best, values)
+        fields[f"{field}_p"] = cells.take(row_starts + best)
+        cells[row_starts + best] = -1
+    return fields
+
+
+def prediction_fields(
+    probabilities: Array,
+    status: Array,
+    labels: Sequence[str],
+    groups: Mapping[str, str],
+    request: Request,
+) -> dict[str, Column]:
+    """The columns for one batch. It spoils `probabilities`."""
+    extras: dict[str, Column] = {}
+    if request.coverage is not None:
+        order, sizes = covering_sets(probabilities, request.coverage)
+        ranked = np.array(labels, object)[order[:, : sizes.max(initial=0)]].tolist()
+        sets = [
+            SET_SEPARATOR.join(row[:size]) for row, size in zip(ranked, sizes.tolist(), strict=True)
+        ]
+        extras["origin_set"] = Choice(np.arange(len(sets)), sets)
+    if request.groups:
+        if not groups:
+            raise OnomaError("this model's labels have no groups. Only the world corpus gives them")
+        names, places = np.unique([groups[label] for label in labels], return_inverse=True)
+        by_group = probabilities @ np.eye(len(names), dtype=np.float32)[places]
+        extras |= _ranked("origin_group", by_group, names.tolist(), 1)
+    if request.all_probabilities:
+        extras |= {
+            f"p_{label}": row for label, row in zip(labels, probabilities.T.copy(), strict=True)
+        }
+    top = _ranked("origin", probabilities, labels, request.top_k)
+
+    unanswered = np.flatnonzero(status > UNCERTAIN)
+    for column in (*top.values(), *extras.values()):
+        if isinstance(column, Choice):
+            column.codes[unanswered] = -1
+        else:
+            column[unanswered] = np.nan
+    return {**top, "origin_status": Choice(status, STATUSES), **extras}
+
+
+def joined(batches: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
+    """Several batches' fields as one."""
+
+    def join(parts: list[Any]) -> Column:
+        if not isinstance(parts[0], Choice):
+            return np.concatenate(parts, dtype=np.float64)
+        if all(part.values == parts[0].values for part in parts):
+            return Choice(
+                np.concatenate([part.codes for part in parts], dtype=np.intp), parts[0].values
+            )
+        starts = np.cumsum([0, *(len(part.values) for part in parts)])
+        codes = [
+            np.where(p.codes < 0, -1, p.codes + start)
+            for p, start in zip(parts, starts, strict=False)
+        ]
+        return Choice(np.concatenate(codes), [value for part in parts for value in part.values])
+
+    return {name: join([batch[name] for batch in batches]) for name in batches[0]}
+
+
+def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
+    import pandas as pd  # only now: the command line does without it
+
+    def convert(column: Column) -> Any:
+        if not isinstance(column, Choice):
+            return column
+        texts = (
+            _short_texts(tuple(column.values))
+            if len(column.values) < 1000
+            else pd.Index(column.values).array
+        )
+        return texts.take(column.codes, allow_fill=bool(column.codes.min(initial=0) < 0))
+
+    return pd.DataFrame(
+        {name: convert(column) for name, column in fields.items()}, index, copy=False
+    )
+
+
+@functools.lru_cache(maxsize=8)
+def _short_texts(values: tuple[str, ...]) -> Any:
+    """Labels or statuses, in the type that this pandas uses for text."""
+    import pandas as pd
+
+    return pd.Index([*values, ""]).array

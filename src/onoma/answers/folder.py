@@ -1,0 +1,59 @@
+"""The files of a model folder: model.json and weights.safetensors. Reading them runs no code."""
+
+import json
+import zlib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+
+from onoma.errors import OnomaError
+from onoma.files import clear_abandoned, replacing_folder, write_text
+from onoma.names.batch import Array
+
+FORMAT_VERSION = 1
+SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
+
+
+def _checksum(settings: Mapping[str, Any], weights: bytes) -> str:
+    """Catches damage and edits, not forgery. It ignores how the JSON is laid out."""
+    return f"{zlib.crc32(weights, zlib.crc32(json.dumps(settings, sort_keys=True).encode())):08x}"
+
+
+def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
+    if folder.exists() and any(file.name not in (SETTINGS, WEIGHTS) for file in folder.iterdir()):
+        raise OnomaError(f"{folder} holds other files than a model's. Choose a new folder")
+    weights = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+    settings = json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings}))
+    settings = {**settings, "checksum": _checksum(settings, weights)}
+    with replacing_folder(folder) as draft:
+        (draft / WEIGHTS).write_bytes(weights)
+        write_text(draft / SETTINGS, json.dumps(settings, ensure_ascii=False, indent=1) + "\n")
+
+
+def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
+    if not folder.exists():
+        clear_abandoned(folder.parent)  # puts back a folder whose replacement was cut short
+    for name in (SETTINGS, WEIGHTS):
+        if not (folder / name).is_file():
+            lacks = f"it has no {name}" if folder.is_dir() else "there is no such folder"
+            raise OnomaError(
+                f"{folder} is not a model folder: {lacks}. `dvc repro` writes data/model"
+            )
+    damaged = f"the model in {folder} is damaged or was edited (%s). Copy or train it again"
+    try:
+        settings = json.loads((folder / SETTINGS).read_bytes())
+        version, checksum = int(settings["format_version"]), settings.pop("checksum", None)
+    except (ValueError, KeyError, TypeError) as error:
+        raise OnomaError(damaged.replace("%s", f"{SETTINGS} cannot be read")) from error
+    if version > FORMAT_VERSION:
+        raise OnomaError(
+            f"the model in {folder} has format version {version}, and this onoma reads up to "
+            f"{FORMAT_VERSION}. Upgrade onoma"
+        )
+    weights = (folder / WEIGHTS).read_bytes()
+    if checksum != _checksum(settings, weights):
+        raise OnomaError(damaged.replace("%s", "its checksum does not match"))
+    return settings, safetensors.numpy.load(weights)

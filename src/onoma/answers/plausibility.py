@@ -1,0 +1,79 @@
+"""Tells names from keyboard mashing, which a classifier would otherwise place with confidence."""
+
+import functools
+from collections.abc import Mapping
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from onoma.names.batch import PLAIN, SYMBOLS, Array, Batch, gram_matrix, script_code, script_names
+from onoma.names.text import LATIN
+
+_ORDER = 3
+_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_DOUBTED_SHARE = 0.005  # of each script's training names
+_SMOOTHING = 8.0
+
+
+@functools.cache
+def _mashing_model() -> Array:
+    """[key, next key] chances for a hand that wanders to near keys, jumps, or rests on the home row."""
+    places = np.zeros((SYMBOLS, 2))
+    for row, keys in enumerate(_KEY_ROWS):
+        for column, key in enumerate(keys):
+            places[ord(key) - ord("a") + 1] = (row, column + row / 3)
+    near = np.linalg.norm(places[:, None] - places, axis=2) < 1.1
+    home = np.broadcast_to(places[:, 0] == 1, near.shape)
+    chances = np.zeros(near.shape)
+    for share, moves in ((0.25, near), (0.25, home), (0.5, np.ones(near.shape))):
+        chances[:, 1:] += share * moves[:, 1:] / moves[:, 1:].sum(axis=1, keepdims=True)
+    chances[0, 1:] = 1 / (SYMBOLS - 1)
+    chances *= 0.88
+    chances[:, 0] = 0.12  # the chance of stopping
+    return chances
+
+
+def _grams(letters: Array) -> Array:
+    grams: Array = gram_matrix(len(letters), _ORDER).dot(letters).astype(np.intp)
+    return grams
+
+
+class Plausibility(NamedTuple):
+    odds: Array  # for each three letters: how much likelier in a name than in mashing, as a log
+    limits: Mapping[str, float]  # by script, since other scripts' folds look less like names
+
+    def _scores(self, batch: Batch) -> Array:
+        scores = np.zeros(len(batch.status), np.float32)
+        for rows, letters in batch.folded:
+            scores[rows] = self.odds.take(_grams(letters)).sum(axis=0)
+        return scores
+
+    def doubts(self, batch: Batch) -> Array:
+        """Which names read more like mashing than nearly all training names do."""
+        scores = self._scores(batch)
+        doubted = np.zeros(len(scores), bool)
+        low = np.flatnonzero(scores < max(self.limits.values()))
+        scripts = batch.scripts[low]
+        for script, limit in self.limits.items():
+            within = (scripts == script_code(script)) | ((scripts == PLAIN) & (script == LATIN))
+            doubted[low[within & (scores[low] < limit)]] = True
+        return doubted
+
+    @classmethod
+    def fit(cls, batch: Batch) -> Self:
+        grams = np.concatenate([_grams(block.codes).ravel() for block in batch.folded])
+        counts = np.bincount(grams, minlength=SYMBOLS**_ORDER).reshape((SYMBOLS,) * _ORDER)
+        chances = np.full(SYMBOLS, 1 / SYMBOLS)
+        for seen in (counts.sum(axis=(0, 1)), counts.sum(axis=0), counts):
+            chances = (seen + _SMOOTHING * chances) / (
+                seen.sum(axis=-1, keepdims=True) + _SMOOTHING
+            )
+        odds = np.log(chances / _mashing_model()).astype(np.float32).ravel()
+        scores, scripts = cls(odds, {})._scores(batch), np.array(script_names(batch.scripts))
+        limits = {
+            str(script): round(
+                min(float(np.quantile(scores[scripts == script], _DOUBTED_SHARE)), 0), 2
+            )
+            for script in np.unique(scripts)
+        }
+        return cls(odds, limits)

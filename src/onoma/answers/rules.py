@@ -1,0 +1,51 @@
+"""Keeps a model from being scored by other rules than those that it was trained with.
+
+A model folder holds no code. It records what the code did, and loading it checks that this code
+does the same.
+"""
+
+from pathlib import Path
+from typing import Any
+
+import anyascii
+import numpy as np
+
+from onoma.errors import OnomaError
+from onoma.models import Model
+from onoma.names import text
+from onoma.names.batch import encode
+
+_PROBES = ["Nakamura", "Kowalski", "van der Berg", "O'Núñez", "Li", "Иванова", "田中"]
+_FIRST_ANYASCII = "0.3.3"  # for folders that record none
+_TOLERANCE = 0.01  # in log-odds; processors round a network's sums differently
+
+
+def _probe_scores(model: Model) -> list[list[float]]:
+    scores: list[list[float]] = model.scores(encode(_PROBES))[:, :8].astype(float).round(3).tolist()
+    return scores
+
+
+def rules_of(model: Model) -> dict[str, Any]:
+    return {
+        "anyascii": anyascii.__version__,
+        "text": text.rules_digest(),
+        "probes": _probe_scores(model),
+    }
+
+
+def check_rules(recorded: dict[str, Any], model: Model, folder: Path) -> None:
+    version = recorded.get("anyascii", _FIRST_ANYASCII)
+    if version != anyascii.__version__:
+        raise OnomaError(
+            f"the model in {folder} was trained with anyascii {version}, and "
+            f"{anyascii.__version__} may spell names otherwise. Run: pip install anyascii=={version}"
+        )
+    if "text" in recorded and not (
+        recorded["text"] == text.rules_digest()
+        and np.allclose(recorded["probes"], _probe_scores(model), _TOLERANCE, _TOLERANCE)
+    ):
+        raise OnomaError(
+            f"the model in {folder} was trained by code that reads or scores names otherwise than "
+            "this code does. Use it inside its own project (from Python, with PYTHONPATH=src), "
+            "or train it again with `dvc repro`"
+        )

@@ -1,0 +1,73 @@
+"""What the training rows say about characters: the networks' vocabulary, and the known scripts."""
+
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from onoma.names.batch import PLAIN, Array, Batch, Block, script_code, script_names
+
+UNKNOWN = "<unk>"  # index 0
+# A stray foreign letter in the training rows does not teach a script.
+_MIN_SCRIPT_NAMES, _MIN_SCRIPT_SHARE = 5, 0.02
+
+
+def _code_points(batch: Batch, keep_accents: bool) -> list[Block]:
+    blocks = []
+    for rows, letters in batch.folded:
+        wanted = batch.scripts[rows] == PLAIN if keep_accents else np.ones(len(rows), bool)
+        if wanted.any():
+            blocks.append(Block(rows[wanted], letters[:, wanted] + (ord("a") - 1)))
+    return blocks + batch.marked if keep_accents else blocks
+
+
+@dataclass(frozen=True)
+class Vectorizer:
+    """Maps characters to indices, from which each network builds its own input form."""
+
+    tokens: list[str]
+    scripts: list[str]
+    keep_accents: bool
+
+    @classmethod
+    def fit(cls, batch: Batch, keep_accents: bool, max_characters: int) -> Self:
+        counts: Counter[int] = Counter()
+        for block in _code_points(batch, keep_accents):
+            points, totals = np.unique(block.codes, return_counts=True)
+            counts.update(dict(zip(points.tolist(), totals.tolist(), strict=True)))
+        commonest = sorted(counts, key=lambda point: (-counts[point], point))[:max_characters]
+        enough = min(_MIN_SCRIPT_NAMES, _MIN_SCRIPT_SHARE * len(batch.scripts))
+        scripts = Counter(script_names(batch.scripts))
+        return cls(
+            [UNKNOWN, *map(chr, sorted(commonest))],
+            sorted(script for script, names in scripts.items() if names >= enough),
+            keep_accents,
+        )
+
+    @cached_property
+    def _indices(self) -> Array:
+        points = [ord(token) for token in self.tokens[1:]]
+        table = np.zeros(max(points) + 2, np.int64)  # higher code points clip to the last entry
+        table[points] = np.arange(1, len(self.tokens))
+        return table
+
+    @cached_property
+    def script_codes(self) -> frozenset[int]:
+        """The values of `Batch.scripts` that the model can read."""
+        codes = frozenset(map(script_code, self.scripts))
+        return codes | {PLAIN} if "Latin" in self.scripts else codes
+
+    def transform(self, batch: Batch) -> list[Block]:
+        """Token indices, one block a length."""
+        by_length: dict[int, list[Block]] = {}
+        for block in _code_points(batch, self.keep_accents):
+            by_length.setdefault(len(block.codes), []).append(block)
+        return [
+            Block(
+                np.concatenate([block.rows for block in blocks]),
+                self._indices.take(np.hstack([block.codes for block in blocks]), mode="clip"),
+            )
+            for _, blocks in sorted(by_length.items())
+        ]

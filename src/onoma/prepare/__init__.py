@@ -1,0 +1,1 @@
+"""Labelled rows -> the rows that a model trains on: normalize, split, enrich."""

@@ -1,0 +1,105 @@
+"""Labelled rows as the user gave them -> merged rows of normal forms, and a report."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from onoma.errors import OnomaError
+from onoma.names import text
+from onoma.names.batch import encode
+
+MAX_LABELS = 500
+# Only the world corpus has the last of these, and so only its labels are ever cleaned unasked.
+PERSON_COLUMNS = ["given", "country", "world_source"]
+
+
+def is_world(rows: pd.DataFrame) -> bool:
+    return all(name in rows for name in PERSON_COLUMNS)
+
+
+def merge_label_spellings(labels: pd.Series) -> tuple[pd.Series, dict[str, list[str]]]:
+    """Give labels that differ only in case or spacing their commonest spelling."""
+    spellings: dict[str, list[str]] = {}
+    counts = labels.value_counts().to_dict()
+    for label in sorted(counts, key=lambda label: (-counts[label], label)):
+        spellings.setdefault(text.label_key(str(label)), []).append(str(label))
+    chosen = {one: " ".join(group[0].split()) for group in spellings.values() for one in group}
+    merged = {chosen[group[0]]: sorted(group) for group in spellings.values() if len(group) > 1}
+    return labels.map(chosen), merged
+
+
+def apply_label_map(labels: pd.Series, label_map: Mapping[str, str]) -> pd.Series:
+    """Rename labels, whatever their case. A blank or null target makes the label blank."""
+    targets = {text.label_key(old): new for old, new in label_map.items()}
+    return labels.map(
+        {label: targets.get(text.label_key(label), label) for label in labels.unique()}
+    )
+
+
+def merge_duplicates(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
+    """One row for each value of `by`, with its bearers added up and its first spelling."""
+    firsts = {name: "first" for name in ("surname", "fold") if name not in by}
+    merged = rows.groupby(by, as_index=False, sort=True).agg({**firsts, "count": "sum"})
+    return merged[[name for name in rows if name in merged]]
+
+
+def normalize_rows(
+    rows: pd.DataFrame, label_map: Mapping[str, str]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """Rows need `surname`, `label` and `count`. The report holds labels and numbers, no names."""
+    unlabelled = rows["label"].str.strip() == ""
+    unused = set(map(text.label_key, label_map)) - set(map(text.label_key, rows["label"].unique()))
+    if unused:
+        raise OnomaError(
+            f"normalize.label_map names labels that the data lacks: {', '.join(sorted(unused))}"
+        )
+    labels, merged_labels = merge_label_spellings(apply_label_map(rows["label"], label_map))
+
+    codes, names = pd.factorize(rows["surname"])
+    status = encode(names.tolist()).status[codes]
+    reasons = np.select(
+        [status != text.OK, unlabelled, labels == "", rows["count"] == 0],
+        [np.array(text.STATUSES)[status], "no-label", "label-dropped-by-map", "zero-count"],
+        "",
+    )
+    forms = text.normalize_all(names.tolist())
+    kept = rows.assign(
+        label=labels,
+        form=pd.array(forms, "str")[codes],
+        fold=pd.array(text.fold_all(forms), "str")[codes],
+    )[reasons == ""]
+    dropped = dict(sorted(Counter(reasons[reasons != ""].tolist()).items()))
+    _check_labels(kept["label"], dropped)
+
+    details = [name for name in ("split", *PERSON_COLUMNS) if name in kept]
+    merged = merge_duplicates(kept, ["label", "form", *details])
+    pairs = merged.drop_duplicates(["label", "form"])
+    return merged, {
+        "rows_read": len(rows),
+        "rows_dropped": dropped,
+        "duplicates_merged": len(kept) - len(pairs),
+        "rows_kept": len(pairs),
+        "labels_merged": merged_labels,
+        "rows_by_label": pairs["label"].value_counts().sort_index().to_dict(),
+    }
+
+
+def _check_labels(labels: pd.Series, dropped: dict[str, int]) -> None:
+    distinct = labels.unique()
+    if not len(distinct):
+        why = (
+            ", ".join(f"{rows} {reason}" for reason, rows in dropped.items()) or "there are no rows"
+        )
+        raise OnomaError(f"no row has both a usable name and a label ({why})")
+    if len(distinct) == 1:
+        raise OnomaError(
+            f"every row has the label {distinct[0]!r}. Training needs at least two labels"
+        )
+    if len(distinct) > MAX_LABELS:
+        raise OnomaError(
+            f"there are {len(distinct):,} labels, and the limit is {MAX_LABELS}. Check "
+            "data.label_column, or merge labels with normalize.label_map"
+        )

@@ -1,0 +1,238 @@
+"""Adds columns to a user's workbook. All else in the file is copied as it is."""
+
+import functools
+import re
+import shutil
+import zlib
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Any
+from xml.sax.saxutils import escape
+from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
+
+from onoma.errors import OnomaError, say
+from onoma.tables.added import Pieces, values
+from onoma.tables.workbooks.parts import (
+    Area,
+    SheetXml,
+    attribute,
+    column_letters,
+    related,
+    sheet_part,
+    with_attribute,
+)
+from onoma.tables.workbooks.reading import Sheet
+from onoma.tables.workbooks.writing import check_columns, check_text
+
+# What XML cannot hold, and text that would be read as Excel's way of spelling it.
+_UNSPELLABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
+_SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
+_BYTES_PER_CELL = 100  # generous
+
+NewRows = Iterator[tuple[int, Sequence[Any]]]
+
+
+def _xml_text(text: str) -> bytes:
+    spelled = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    return escape(spelled, {'"': "&quot;"}).encode()
+
+
+class _RowExtender:
+    """Puts new cells into the XML of rows, in the columns of `area`."""
+
+    def __init__(self, xml: SheetXml, area: Area, header_row: int) -> None:
+        self._xml = xml
+        self._area = area
+        self._header_row = header_row
+        self._cell = xml.pattern(rb"(<~c\b[^>]*?)(?:/>|>(.*?)</~c>)")
+        self._starts = [
+            xml.tags(b'<~c r="%s' % column_letters(column))
+            for column in range(area.left, area.right + 1)
+        ]
+        self._text = xml.tags(b' t="inlineStr"><~is><~t xml:space="preserve">%s</~t></~is></~c>')
+        self._number = xml.tags(b"><~v>%a</~v></~c>")
+        self._row_end = xml.tags(b"</~row>")
+        self._content = functools.lru_cache(1 << 16)(self._cell_content)
+
+    def _cell_content(self, value: str | float) -> bytes:
+        if isinstance(value, str):
+            return self._text % _xml_text(check_text(value))
+        return self._number % value
+
+    def _split(self, cells: bytes) -> tuple[bytes, bytes]:
+        """The cells to the left and to the right of ours. Those in our place are empty, and go."""
+        last = cells.rfind(b"<" + self._xml.prefix + b"c ")
+        if last >= 0 and cells.endswith((b"c>", b"/>")) and not cells.endswith(b"extLst>"):
+            tag = cells[last : cells.index(b">", last)]
+            if Area.of(attribute(tag, b"r")).left < self._area.left:
+                return cells, b""  # as nearly always
+        left_end = 0
+        right_start = 0
+        for cell in self._cell.finditer(cells):
+            reference = attribute(cell[1], b"r")
+            column = Area.of(reference).left
+            if column > self._area.right:
+                break
+            right_start = cell.end()
+            if column < self._area.left:
+                left_end = cell.end()
+            elif re.search(rb"[<:]f\b|>[^<\s]", cell[2] or b""):
+                raise OnomaError(f"cell {reference.decode()} is in the way of the new columns")
+        return cells[:left_end], cells[right_start:]
+
+    def extended(self, number: int, new: Sequence[Any], tag: bytes, cells: bytes) -> bytes:
+        """`tag` is the row's opening tag, without its end."""
+        left, right = self._split(cells)
+        reference_end = b'%d"' % number
+        if number == self._header_row:  # in the style of the header before them
+            styles = [attribute(cell[1], b"s") for cell in self._cell.finditer(left)]
+            reference_end += b' s="%s"' % styles[-1] if styles and styles[-1] else b""
+        added = [
+            start + reference_end + self._content(value)
+            for start, value in zip(self._starts, new, strict=True)
+            if value is not None
+        ]
+        return b"".join([_SPANS.sub(b"", tag), b">", left, *added, right, self._row_end])
+
+    def _own_rows(self) -> Iterator[tuple[int, bytes, bytes]]:
+        rows = self._xml.rows
+        for tag in self._xml.pattern(rb"<~row\b[^>]*>").finditer(rows):
+            empty = tag[0].endswith(b"/>")
+            end = tag.end() if empty else rows.index(self._row_end[:-1], tag.end())
+            yield int(attribute(tag[0], b"r")), tag[0].rstrip(b"/>"), rows[tag.end() : end]
+
+    def rows(self, new_rows: NewRows) -> Iterator[bytes]:
+        """The sheet's rows and the new ones, merged by number. A blank row may have no XML."""
+        own_rows = self._own_rows()
+        own = next(own_rows, None)
+        for number, new in new_rows:
+            while own and own[0] < number:
+                yield own[1] + b">" + own[2] + self._row_end
+                own = next(own_rows, None)
+            if own and own[0] == number:
+                yield self.extended(number, new, own[1], own[2])
+                own = next(own_rows, None)
+            else:
+                yield self.extended(number, new, self._xml.tags(b'<~row r="%d"' % number), b"")
+        while own:
+            yield own[1] + b">" + own[2] + self._row_end
+            own = next(own_rows, None)
+
+
+def _new_head(xml: SheetXml, area: Area) -> bytes:
+    """The sheet's stated size takes in the new columns, and none of them is hidden."""
+
+    def grown(tag: re.Match[bytes]) -> bytes:
+        old = Area.of(attribute(tag[0], b"ref"))
+        new = Area(
+            min(old.top, area.top),
+            old.left,
+            max(old.bottom, area.bottom),
+            max(old.right, area.right),
+        )
+        return with_attribute(tag[0], b"ref", new.reference())
+
+    def shown(found: re.Match[bytes]) -> bytes:
+        tag = found[1] + b"/>"
+        first, last = (int(attribute(tag, end)) for end in (b"min", b"max"))
+        hidden = attribute(tag, b"hidden") in (b"1", b"true") or attribute(tag, b"width") == b"0"
+        if not hidden or last < area.left or first > area.right:
+            return found[0]
+        visible = xml.tags(b'<~col min="" max="" width="14" customWidth="1"/>')
+        runs = [
+            (tag, first, area.left - 1),
+            (visible, max(first, area.left), min(last, area.right)),
+            (tag, area.right + 1, last),
+        ]
+        return b"".join(
+            with_attribute(with_attribute(run, b"min", b"%d" % low), b"max", b"%d" % high)
+            for run, low, high in runs
+            if low <= high
+        )
+
+    head = xml.pattern(rb"<~dimension\b[^>]*>").sub(grown, xml.head)
+    return xml.pattern(rb"(<~col\b[^>]*?)(?:/>|>\s*</~col>)").sub(shown, head)
+
+
+def _widened(xml: bytes, area: Area) -> bytes:
+    """A filter or an Excel table takes in the new columns, or sorting it would leave them behind."""
+
+    def widened(tag: re.Match[bytes]) -> bytes:
+        old = Area.of(attribute(tag[0], b"ref"))
+        if old.top != area.top or old.right != area.left - 1:
+            return tag[0]
+        return with_attribute(tag[0], b"ref", old._replace(right=area.right).reference())
+
+    return re.sub(rb"<(?:[\w.-]+:)?(?:autoFilter|table)\s[^>]*>", widened, xml)
+
+
+def _widened_table(xml: bytes, area: Area, names: Sequence[str]) -> bytes:
+    columns = re.search(
+        rb"(<((?:[\w.-]+:)?)tableColumns\b[^>]*>)(.*)(?=</\2tableColumns>)", xml, re.S
+    )
+    fixed = (
+        attribute(xml, b"headerRowCount") == b"0" or attribute(xml, b"tableType") == b"queryTable"
+    )
+    if not columns or fixed or _widened(xml, area) == xml:
+        return xml
+    opening, prefix, old = columns.groups()
+    ids = [int(attribute(tag, b"id")) for tag in re.findall(rb"tableColumn\s[^>]*>", old)]
+    new = b"".join(
+        b'<%stableColumn id="%d" name="%s"/>' % (prefix, number, _xml_text(name))
+        for number, name in enumerate(names, max(ids) + 1)
+    )
+    opening = with_attribute(opening, b"count", b"%d" % (len(ids) + len(names)))
+    return _widened(xml[: columns.start()] + opening + old + new + xml[columns.end() :], area)
+
+
+def _new_rows(header_row: int, names: Sequence[str], pieces: Pieces) -> NewRows:
+    if header_row:
+        yield header_row, names
+    for chunk, added in pieces:
+        yield from zip(chunk.lines, zip(*map(values, added.values()), strict=True), strict=True)
+
+
+def _new_area(sheet: Sheet, names: Sequence[str]) -> Area:
+    """To the right of every value, and of every merged cell beside the table."""
+    top = max(sheet.first_row - 1, 1)
+    used = max([len(sheet.header), *(area.right for area in sheet.merged if area.bottom >= top)])
+    check_columns(used + len(names))
+    return Area(top, used + 1, max(sheet.last_row, top), used + len(names))
+
+
+def extend_workbook(path: Path, sheet: Sheet, names: Sequence[str], pieces: Pieces) -> None:
+    source = sheet.archive
+    part = sheet_part(source, sheet.sheet)
+    xml = SheetXml(source.read(part))
+    area = _new_area(sheet, names)
+    header_row = sheet.first_row - 1
+    if not header_row:  # a row put above would break every formula's references
+        start = column_letters(area.left).decode()
+        say(f"Note: there is no header row. From column {start} come {', '.join(names)}.")
+    if any(name.startswith("_xmlsignatures/") for name in source.namelist()):
+        say("Note: the workbook's digital signature will not be valid in the copy.")
+
+    tables = {}
+    for name in related(source, part, "table").values():
+        old = source.read(name)
+        tables[name] = _widened_table(old, area, names)
+        if tables[name] == old:
+            say("Note: the new columns stand outside an Excel table, and will not sort with it.")
+
+    size = len(xml.rows) + area.bottom * len(names) * _BYTES_PER_CELL
+    rows = _RowExtender(xml, area, header_row).rows(_new_rows(header_row, names, pieces))
+    with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as target:
+        for name in dict.fromkeys(source.namelist()):
+            with target.open(name, "w", force_zip64=name == part and size > 2**31) as out:
+                if name == part:
+                    out.write(_new_head(xml, area))
+                    out.writelines(rows)
+                    out.write(_widened(xml.tail, area))
+                elif name in tables:
+                    out.write(tables[name])
+                else:
+                    try:
+                        with source.open(name) as own:
+                            shutil.copyfileobj(own, out)
+                    except (BadZipFile, zlib.error) as error:
+                        raise OnomaError(f"{sheet.name} is damaged ({error})") from None

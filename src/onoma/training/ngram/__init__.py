@@ -1,0 +1,1 @@
+"""The parts of the `ngram` family, and how each is fitted."""

@@ -1,0 +1,149 @@
+"""Fits the parts of the `ngram` family, and folds them into its one table."""
+
+import numpy as np
+import pandas as pd
+from scipy import sparse
+
+from onoma.models import ngram
+from onoma.names.batch import MARKED_LATIN, SYMBOLS, Array
+from onoma.names.keyindex import KeyIndex
+from onoma.training.examples import Examples, HeldOut, Validation
+from onoma.training.history import Trained, epoch_figures, epoch_progress
+from onoma.training.mixing import fit_mixing
+from onoma.training.ngram.features import Features
+from onoma.training.ngram.kneser_ney import kneser_ney_weights
+from onoma.training.ngram.lexicon import Lexicon
+from onoma.training.ngram.linear import CLASS_WEIGHTS, fit_linear
+from onoma.workflow.params import NgramSettings
+
+# Where held-out rows are few, the mixing weights stay near these.
+_START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
+_LEXICON_WEIGHTS = (1.5, 2.0, 1.0, 3.0, 0.5)  # a tie goes to the earlier
+# Where each row is there once, a held-out bearer of a known name always has another label. That
+# comes of how such a list was made, and must not turn the model against the names it was taught.
+_MIN_KNOWN = 0.5
+_STEP = 0.1  # the log-odds of one unit in the table, whose rows can then span 15.8
+_LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as many
+_SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
+
+
+def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
+    """A penalty for the labels that hardly write a script: strong evidence, but no ban."""
+    scripts = examples.batch.scripts
+    weights = sparse.lil_array((len(features.keys), len(examples.labels)), dtype=np.float32)
+    others = np.unique(scripts[scripts > MARKED_LATIN])
+    for script, column in zip(
+        others,
+        pd.Index(features.keys).get_indexer(pd.Index(ngram.script_keys(others))),
+        strict=True,
+    ):
+        share = examples.weights[scripts == script].sum(axis=0) / examples.weights.sum(axis=0)
+        if column >= 0:
+            weights[column] = np.log(np.clip(share / share.max() / _SCRIPT_SHARE, _SCRIPT_FLOOR, 1))
+    return weights.tocsr()
+
+
+def _weigh_lexicon(spelling: Array, evidence: Array, known: HeldOut) -> list[float]:
+    """The lexicon's weight that ranks known names best, and the scale that then calibrates them."""
+
+    def accuracy(weight: float) -> float:
+        return float(
+            known.weights @ ((spelling + weight * evidence).argmax(axis=1) == known.targets)
+        )
+
+    weight = max(_LEXICON_WEIGHTS, key=accuracy)
+    (scale,) = fit_mixing([spelling + weight * evidence], known, [0.8]).weights
+    return [weight, max(scale, _MIN_KNOWN)]
+
+
+def _quantised(rows: Array) -> Array:
+    """Rows as int8. A row may shift freely, so what is clipped is the bottom of a very wide one."""
+    rows = rows / np.float32(_STEP)
+    high, low = rows.max(axis=1, keepdims=True), rows.min(axis=1, keepdims=True)
+    rows -= np.maximum((high + low) / 2, high - ngram.MAX_ENTRY).round()
+    quantised: Array = rows.round().clip(-ngram.MAX_ENTRY, ngram.MAX_ENTRY).astype(np.int8)
+    return quantised
+
+
+def _compile(
+    features: Features, weights: Array, lexicon: Lexicon, mixing: dict[str, float]
+) -> ngram.Family:
+    for order in range(2, ngram.ORDER + 1):  # each n-gram's row takes in that of its longest ending
+        own = np.flatnonzero(features.orders == order)
+        endings = features.gram_columns(features.grams[own] % SYMBOLS ** (order - 1), order - 1)
+        weights[own] += weights[endings]
+    known, known_rows = lexicon.distinct_rows()
+    zeros = np.zeros((1, weights.shape[1]), np.int8)
+    grams = len(features.grams)
+    index = KeyIndex.build(
+        np.concatenate([features.keys[grams:], lexicon.keys]),
+        1 + np.concatenate([np.arange(grams, len(weights)), len(weights) + known_rows]),
+    )
+    arrays = {
+        "table": np.vstack(
+            [zeros, _quantised(weights), _quantised(known * mixing["lexicon"]), zeros]
+        ),
+        "grams": features.grams.astype(np.int32),
+        "orders": features.orders.astype(np.uint8),
+        "pilots": index.pilots,
+        "slots": index.slots,
+    }
+    return ngram.Family({"step": _STEP, "mixing": mixing}, arrays)
+
+
+def fit_ngram(
+    settings: NgramSettings,
+    examples: Examples,
+    validation: Validation,
+    *,
+    seed: int,
+    verbose: bool,
+    mixing: dict[str, float] | None = None,
+) -> Trained:
+    """`mixing` comes from an earlier fit, for a refit on rows that include the held-out ones."""
+    features, inputs = Features.fit(
+        examples.batch, examples.weights.sum(axis=1), settings.max_features
+    )
+    grams, unseen = len(features.grams), features.transform(validation.spellings.batch)
+    epochs = round(settings.epochs * np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 1, 2))
+    mix = examples.weights.sum(axis=0) ** (1 - CLASS_WEIGHTS)
+    history: list[dict[str, float]] = []
+    with epoch_progress("ngram", epochs, verbose) as show:
+        for linear, *train in fit_linear(
+            inputs,
+            examples.weights,
+            epochs=epochs,
+            learning_rate=settings.learning_rate,
+            dropout=settings.dropout,
+            seed=seed,
+        ):
+            val = validation.spellings.loss_and_accuracy(unseen @ linear, mix)
+            history.append(epoch_figures(len(history) + 1, (train[0], train[1]), val))
+            show(history[-1])
+
+    # The language models count spellings, not bearers.
+    counts = (inputs[:, :grams].T @ examples.weights.minimum(1)).toarray()
+    kneser_ney = kneser_ney_weights(features, counts, settings.discount)
+    script, lexicon = (
+        _script_weights(features, examples),
+        Lexicon.fit(examples, settings.max_lexicon),
+    )
+
+    def spelling_parts(rows: sparse.csr_array) -> list[Array]:
+        return [rows @ linear, rows[:, :grams] @ kneser_ney, (rows @ script).toarray()]
+
+    if mixing is None:
+        fitted = fit_mixing(
+            spelling_parts(unseen), validation.spellings, [*_START.values()]
+        ).weights
+        # No unseen spelling is in the lexicon, so people with known names are needed to weigh it.
+        known = validation.people.where(
+            np.abs(lexicon.scores(validation.people.batch)).sum(axis=1) > 0
+        )
+        spelling = np.tensordot(fitted, spelling_parts(features.transform(known.batch)), 1)
+        fitted += _weigh_lexicon(spelling, lexicon.scores(known.batch), known)
+        mixing = dict(zip((*_START, "lexicon", "known"), fitted, strict=True))
+
+    weights = linear * np.float32(mixing["linear"]) + script * np.float32(mixing["script"])
+    weights[:grams] += kneser_ney * np.float32(mixing["kneser_ney"])
+    return Trained(_compile(features, weights, lexicon, mixing), history)

@@ -1,0 +1,1 @@
+"""What joins the steps up: parameters, provenance, new projects and comparisons."""

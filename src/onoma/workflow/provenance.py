@@ -1,0 +1,100 @@
+"""Where a model came from: its data, its params, its commit and its training time."""
+
+import ast
+import hashlib
+import os
+import subprocess
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from onoma.files import write_text
+from onoma.project import scratch_folder
+from onoma.workflow.params import Params
+
+_PUBLIC_CORPORA = {
+    "data/raw/world.csv": "Wikipedia's people by citizenship (name2nat), and the surname lists of Faker and mimesis.",
+    "data/raw/tutorial.csv": "The 18-language surnames of Sean Robertson's practical-pytorch.",
+}
+_DATA_KEYS = ("data", "sources", "public_data", "data_sha256", "rows_by_label")
+
+
+def digest(paths: Iterable[Path]) -> str:
+    """One SHA-256 over some files' contents."""
+    total = hashlib.sha256()
+    for path in paths:
+        total.update(path.read_bytes())
+    return total.hexdigest()
+
+
+def _imported_names(file: Path, source: Path) -> Iterator[Path]:
+    """All that a file imports, as paths with no suffix. Some are classes or libraries, not files."""
+    for node in ast.walk(ast.parse(file.read_bytes(), file)):
+        if isinstance(node, ast.Import):
+            yield from (source.joinpath(*alias.name.split(".")) for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            start = file.parents[node.level - 1] if node.level else source
+            module = start.joinpath(*(node.module or "").split("."))
+            yield from (module, *(module / alias.name for alias in node.names))
+
+
+def with_imports(files: Iterable[Path], source: Path) -> list[Path]:
+    """These files, and each one under `source` that they import, directly or not."""
+    found = list(files)
+    for file in found:  # grows as it goes
+        for name in _imported_names(file, source):
+            for module in (name.with_suffix(".py"), name / "__init__.py"):
+                # The package's own front door leads to everything, and shapes no model.
+                if module.is_file() and module not in (*found, source / "onoma/__init__.py"):
+                    found.append(module)
+    return sorted(found)
+
+
+def git_commit() -> str:
+    """The commit that is checked out, or on which a DVC experiment is based; blank if there is none."""
+    result = subprocess.run(
+        ["git", "rev-parse", "HEAD"], capture_output=True, text=True, check=False
+    )
+    return os.environ.get("DVC_EXP_BASELINE_REV") or (
+        "" if result.returncode else result.stdout.strip()
+    )
+
+
+def describe_data(params: Params) -> dict[str, Any]:
+    path = Path(params.data.path)
+    public = _PUBLIC_CORPORA.get(path.as_posix())
+    files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+    return {
+        "data": path.name,
+        "sources": public or "Your own labelled names.",
+        "public_data": bool(public),
+        "data_sha256": digest(files),
+    }
+
+
+def model_info(
+    data: Mapping[str, Any], params: Params, measured_on: str, figures: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What `onoma info` shows. `data` is the report of the normalize stage."""
+    chosen = params.model_dump(include={"model", "seed", "balance", "calibrate"})
+    return {
+        **{key: data[key] for key in _DATA_KEYS},
+        "params": chosen | {"models": params.effective_settings()},
+        "measured_on": measured_on,
+        "figures": figures,
+    }
+
+
+def _timing_file(trained: Path) -> Path:
+    return scratch_folder("timings") / digest([trained / "model.json"])
+
+
+def record_seconds(trained: Path, seconds: float) -> None:
+    """DVC's outputs must hold no times, so these are filed under the model that they belong to."""
+    write_text(_timing_file(trained), f"{seconds:.1f}")
+
+
+def recorded_seconds(trained: Path) -> float | None:
+    """None for a model that was trained elsewhere and pulled."""
+    file = _timing_file(trained)
+    return float(file.read_text()) if file.exists() else None
