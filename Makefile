@@ -39,7 +39,7 @@ bench: .venv/.dev .git
 	$(BIN)/python benchmarks/run.py $(ONLY)
 
 release: .venv/.train .git
-	$(BIN)/dvc repro data/dvc.yaml:world
+	$(BIN)/dvc repro
 	$(BIN)/python stages/release.py
 
 $(BIN)/python:

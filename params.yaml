@@ -2,6 +2,7 @@
 model: ngram  # ngram, mlp, cnn, rnn, gru or hybrid
 seed: 1337
 balance: 0.5  # 0 keeps the training data's label mix; 1 makes all labels equally likely
+refit: true  # fit data/model again on the held-out rows too, where the family allows
 
 data:
   path: data/raw/world.csv  # or data/raw/tutorial.csv, or your own file or folder

@@ -8,13 +8,13 @@ import pandas as pd
 import peers
 from anyascii import anyascii
 from common import ORIGINS, OUTSIDE, params, read, table, world_rows
+from onoma.workflow.fitting import fit_classifier, refit
 
 import onoma
 from onoma.evaluation.metrics import Outcomes, all_figures
 from onoma.prepare.enrich import enrich_rows
 from onoma.prepare.normalize import merge_duplicates
 from onoma.prepare.split import split_rows
-from onoma.workflow.fitting import fit_classifier, refit
 
 _GRIDS = {
     "fastText": (

@@ -4,17 +4,11 @@ stages:
   world:
     wdir: ..
     cmd: python stages/world.py
-    deps: [
-      data/origins.csv, stages/world.py, src/onoma/names/charmap.py, src/onoma/corpora/lists.py,
-      src/onoma/corpora/origins.py, src/onoma/corpora/people.py, src/onoma/corpora/wheels.py,
-      src/onoma/corpora/world.py, src/onoma/files.py, src/onoma/names/fullnames.py, src/onoma/project.py,
-      src/onoma/names/text.py]
-    outs: [data/raw/world.csv: {cache: false}]
+    deps: [data/origins.csv, stages/world.py, src/onoma/corpora, src/onoma/names]
+    outs: [data/raw/world.csv: {cache: false}, data/raw/habits.json: {cache: false}]
 
   tutorial:
     wdir: ..
     cmd: python stages/tutorial.py
-    deps: [
-      data/tutorial.yaml, stages/tutorial.py, src/onoma/corpora/tutorial.py, src/onoma/files.py,
-      src/onoma/project.py]
+    deps: [data/tutorial.yaml, stages/tutorial.py, src/onoma/corpora/tutorial.py]
     outs: [data/raw/tutorial.csv: {cache: false}]

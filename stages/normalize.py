@@ -5,28 +5,19 @@ from pathlib import Path
 from _stage import reported
 
 from onoma.errors import OnomaError, say
-from onoma.files import replacing, write_json
-from onoma.prepare.normalize import PERSON_COLUMNS, normalize_rows
-from onoma.tables.labelled import read_labelled
-from onoma.tables.table import ReadOptions
+from onoma.files import write_json
+from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import describe_data
 
 with reported():
     params = read_params()
-    data = params.data
-    options = ReadOptions(
-        data.encoding, data.delimiter, data.sheet, data.header, quoting=data.quoting
-    )
-    table = read_labelled(
-        data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS
-    )
+    table = records.read_data(params)
     try:
-        rows, report = normalize_rows(table, params.normalize.label_map)
+        rows, report = steps.normalize(table, params)
     except OnomaError as error:
-        raise OnomaError(f"{data.path}: {error}") from None
-    with replacing(Path("data/normalized.parquet")) as draft:
-        rows.to_parquet(draft, index=False)
+        raise OnomaError(f"{params.data.path}: {error}") from None
+    records.write_parquet("data/normalized.parquet", rows)
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
     say(

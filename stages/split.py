@@ -6,26 +6,19 @@ import pandas as pd
 from _stage import reported
 
 from onoma.errors import OnomaError, say
-from onoma.files import replacing_folder, write_json
-from onoma.prepare.split import split_rows
+from onoma.files import write_json
+from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 
 with reported():
-    params = read_params()
-    rows = pd.read_parquet("data/normalized.parquet")
-    split = split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
+    split = steps.split(pd.read_parquet("data/normalized.parquet"), read_params())
     sizes = split.report["rows"]
     if not all(sizes.values()) or split.tables["train"]["label"].nunique() < 2:
         raise OnomaError(
             f"too few names to train and test on: the split gives {sizes}. Training needs two "
             "labels, and validation and test need a label with at least three distinct spellings"
         )
-    with replacing_folder(Path("data/split")) as folder:
-        for name, table in split.tables.items():
-            table.round({"count": 4}).to_csv(
-                folder / f"{name}.csv", index=False, lineterminator="\r\n"
-            )
-        split.persons.to_parquet(folder / "train_persons.parquet", index=False)
+    records.write_split("data/split", split)
     write_json(Path("metrics/split.json"), split.report)
 
     say("Rows: " + ", ".join(f"{side} {size:,}" for side, size in sizes.items()))

@@ -22,8 +22,8 @@ from onoma.names.charmap import CharacterMap
 from onoma.names.keyindex import KeyIndex
 from onoma.names.vectorizer import Vectorizer
 from onoma.sklearn import SurnameClassifier
-from onoma.training.examples import Examples, HeldOut
-from onoma.training.loop import fit_network
+from onoma.training.examples import Examples, HeldOut, Validation
+from onoma.training.job import Job
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
 from onoma.workflow.params import read_params
@@ -131,21 +131,11 @@ def test_a_damaged_folder_gets_one_clear_message(tmp_path, damage, message):
 
 def _train_mlp(held_labels, **changes):
     rows = pd.DataFrame({"form": [name.lower() for name in NAMES], "label": LABELS, "count": 1.0})
-    examples = Examples.of(rows, sorted(set(LABELS)))
+    examples = Examples.of(rows)
     settings = read_params(ROOT / "params.yaml").settings("mlp").model_copy(update=changes)
     held = HeldOut.of(rows.assign(label=held_labels), examples.labels)
     vectorizer = Vectorizer.fit(examples.batch, True, 99)
-    return held, fit_network(
-        "mlp",
-        settings,
-        examples,
-        held,
-        vectorizer,
-        seed=0,
-        device="cpu",
-        checkpoints=None,
-        verbose=False,
-    )
+    return held, Job(examples, Validation(held, held), vectorizer, {"mlp": settings}, 0).fit("mlp")
 
 
 def test_early_stopping_fires_and_keeps_the_best_epoch():
@@ -154,7 +144,8 @@ def test_early_stopping_fires_and_keeps_the_best_epoch():
     )
     assert len(history) == 4
     kept_loss, _ = held.loss_and_accuracy(network.scores(held.batch), np.full(3, 1 / 3))
-    assert history[0]["val_loss"] <= kept_loss < history[-1]["val_loss"]
+    assert history[0]["val_loss"] == pytest.approx(kept_loss, abs=1e-4)
+    assert kept_loss < history[-1]["val_loss"]
 
 
 def test_a_loss_that_turns_nan_is_a_clear_error():
@@ -254,7 +245,7 @@ def test_a_label_that_shares_all_its_spellings_with_rarer_ones_is_still_learnt(s
             CharacterMap(lambda c: c * c.isascii()),
             "otherwise than this code",
         ),
-        ("onoma.models.ngram._key_matrix", lambda n: np.ones((n + 4, n)), "otherwise than this"),
+        ("onoma.names.keys._key_matrix", lambda n: np.ones((n + 4, n)), "otherwise than this"),
     ],
     ids=["anyascii", "suffixes", "folds", "keys"],
 )

@@ -1,6 +1,5 @@
 """Real `dvc`, on a small project that `onoma init` wrote."""
 
-import ast
 import json
 import os
 import re
@@ -8,7 +7,10 @@ import resource
 import signal
 import subprocess
 import sys
+from pathlib import Path
 
+import numpy as np
+import pandas as pd
 import pytest
 import torch
 import yaml
@@ -16,6 +18,8 @@ from conftest import ROOT, limited, made_up_names, run, write_names
 from helpers import read_split, runs_of, set_params, stages_run, store
 
 import onoma
+from onoma.names.batch import encode
+from onoma.sklearn import SurnameClassifier
 
 HEADLINE = {"accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece"}
 SECRET = made_up_names()[0][0]
@@ -57,51 +61,60 @@ def test_a_change_reruns_only_what_it_affects(project):
     assert reruns() == ["configure", "train", "calibrate"]
 
 
-def _imported_files(file, nested, seen):
-    """The project's files that a script imports, directly or not; with `nested`, inside functions too."""
-    tree = ast.parse(file.read_text(encoding="utf-8"))
-    for node in ast.walk(tree) if nested else tree.body:
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("onoma"):
-            for module in (node.module, *(f"{node.module}.{alias.name}" for alias in node.names)):
-                path = ROOT / "src" / module.replace(".", "/")
-                path = path / "__init__.py" if path.is_dir() else path.with_suffix(".py")
-                if (
-                    path.exists()
-                    and path not in seen
-                    and path.parent.name + path.name != "onoma__init__.py"
-                ):
-                    seen.add(path)
-                    _imported_files(path, nested, seen)
-    return seen
+# Prints the files whose functions run once the stage has finished importing.
+_TRACED = """
+import runpy, sys, threading
+sys.path.insert(0, "stages")
+files = set()
+def note(frame, event, _):
+    if event == "call" and "/src/onoma/" in frame.f_code.co_filename:
+        callers = frame
+        while callers and not callers.f_code.co_filename.startswith("<frozen importlib"):
+            callers = callers.f_back
+        if not callers:
+            files.add(frame.f_code.co_filename)
+sys.setprofile(note)
+runpy.run_path(sys.argv[1])
+print(*files, sep="\\n")
+"""
+STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
 
 
-def test_each_stage_lists_the_code_that_it_uses():
-    stages = {
-        name: stage
-        for file in ("dvc.yaml", "data/dvc.yaml")
-        for name, stage in yaml.safe_load((ROOT / file).read_text())["stages"].items()
-    }
-    del stages["track"]  # it always runs
-    for name, stage in stages.items():
-        script, listed = (
-            ROOT / f"stages/{name}.py",
-            {ROOT / dep for dep in stage["deps"] if dep.startswith(("src", "stages"))},
-        )
-        # Messages and bare package files shape no output.
-        needed = {
-            f
-            for f in _imported_files(script, False, {script})
-            if f.name != "errors.py"
-            and "\nfrom" in f.read_text() + "\nfrom" * (f.name != "__init__.py")
-        }
-        assert not {
-            file for file in needed if file not in listed and not listed & set(file.parents)
-        }, name
-        unused = listed - _imported_files(script, True, {script})
-        assert all("models" in file.parts or file.suffix != ".py" for file in unused), (
-            name,
-            unused,
-        )
+@pytest.mark.parametrize("name", [name for name in STAGES if name != "track"])
+def test_each_stage_lists_the_code_that_it_runs(project, name):
+    ran = run(sys.executable, "-c", _TRACED, f"stages/{name}.py", cwd=project).stdout.split("\n")
+    ran = {Path(file).relative_to(project).as_posix() for file in ran if file}
+    # These shape no output, or else reach it through data/settings.json.
+    exempt = [f"src/onoma/{part}" for part in ("errors", "files", "project", "models")]
+    if name == "evaluate":  # it only reads its files with these, and keeps formulas out of CSV
+        exempt += ["src/onoma/workflow", "src/onoma/tables/formulas"]
+    assert ran
+    assert not {file for file in ran if not file.startswith((*STAGES[name]["deps"], *exempt))}
+
+
+def test_the_stages_and_the_estimator_give_one_model(trained_project):
+    params = {"seed": 1337, "split.test": 0.15}
+    estimator = SurnameClassifier(validation_fraction=0.15, params=params)
+    ours = estimator.fit(*zip(*made_up_names(), strict=True)).classifier_
+    theirs = onoma.load(trained_project / "data/model")
+    names = [name for name, _ in made_up_names(seed=5)] + ["Smith", "Qx"]
+    assert ours.labels == theirs.labels
+    assert np.array_equal(ours.predict_proba(names), theirs.predict_proba(names))
+
+
+@pytest.mark.parametrize(("own_split", "refit"), [(False, True), (False, False), (True, True)])
+def test_the_final_model_learns_held_out_rows_unless_told_not_to(project, own_split, refit):
+    odd = [(f"Qu{a}{b}x", "Polish") for a in "aeiou" for b in "bdfgh"]
+    rows = pd.DataFrame([*made_up_names(), *odd], columns=["surname", "label"])
+    if own_split:
+        rows["split"] = np.resize(["train", "train", "val", "test"], len(rows))
+    rows.to_csv(project / "data/private/names.csv", index=False)
+    set_params(project, refit=refit)
+    run("dvc", "repro", "refit", cwd=project)
+    held = read_split(project, "test")["surname"]
+    final, measured = (onoma.load(project / f"data/{name}") for name in ("model", "calibrated"))
+    assert not measured.model.knows(encode(held.tolist())).any()
+    assert set(final.model.knows(encode(held.tolist()))) == {refit and not own_split}
 
 
 def test_a_bad_parameter_stops_the_first_stage(project):
@@ -173,6 +186,7 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
         "train",
         "calibrate",
         "evaluate",
+        "refit",
     ):
         script = f"stages/{stage}.py"
         assert run(sys.executable, "-c", _KILLED, script, cwd=project, check=False).returncode == -9
@@ -188,7 +202,7 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
             ).stderr
         )
         assert before.items() <= _snapshot(project).items()
-    run("dvc", "repro", "--force", "evaluate", cwd=project)
+    run("dvc", "repro", "--force", "evaluate", "refit", cwd=project)
     assert _snapshot(project) == before
 
 
@@ -215,7 +229,9 @@ def test_dvc_shows_and_compares_results(project):
     run("git", "add", "--all", cwd=project)
     run("git", "commit", "-m", "Train", cwd=project)
     run("dvc", "exp", "run", "-S", "model=mlp", "-n", "small", cwd=project)
-    assert "log_loss" in run("dvc", "metrics", "diff", cwd=project).stdout
+    changes = run("dvc", "metrics", "diff", cwd=project).stdout
+    assert "log_loss" in changes
+    assert len(changes.splitlines()) <= 10
     assert "small" in run("dvc", "exp", "show", "--only-changed", "--md", cwd=project).stdout
     plots = json.loads(run("dvc", "plots", "diff", "--json", cwd=project).stdout)
     assert "errors" not in plots
@@ -244,7 +260,7 @@ def test_editing_a_module_that_a_family_imports_retrains_it_and_the_command_foll
     set_params(project, model="mlp")
     run("dvc", "repro", "train", cwd=project)
     helper.write_text("SCALE = -3.0\n")
-    assert "train" in stages_run(run("dvc", "repro", "calibrate", cwd=project))
+    assert "train" in stages_run(run("dvc", "repro", "refit", cwd=project))
 
     predicted = run("onoma", "predict", "Nakashimoto", "--model", "data/model", cwd=project)
     assert "Nakashimoto  Japanese" in predicted.stdout

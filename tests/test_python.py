@@ -141,7 +141,7 @@ def test_any_text_gets_an_answer_or_a_status_and_the_same_alone(model, names):
                 (row.origin, pytest.approx(row.origin_p, abs=1e-5))
             ]
         else:
-            assert model.rank(name) == []
+            assert model.rank(name, full_name=False) == []
 
 
 def test_batches_join_up(model):

@@ -23,7 +23,7 @@ from onoma.workflow.params import read_params
 ROWS = made_up_names(12)
 BODY = "".join(f"{name},{label}\n" for name, label in ROWS)
 ORIGINS = {origin.name: origin for origin in read_origins(ROOT / "data/origins.csv")}
-ENRICH = read_params(ROOT / "params.yaml").enrich
+ENRICH = read_params(ROOT / "params.yaml").enrich.model_dump()
 
 
 def read(path, content=None, label_map=None):
@@ -188,9 +188,9 @@ def test_a_users_labels_are_changed_only_when_they_ask():
     rows = normalized(
         [*made_up_names(), ("Nakanomotosaki", "Polish")], given="Ken", country="Japan"
     )
-    kept = enrich_rows(rows, set(), list(ORIGINS.values()), ENRICH, 0)
+    kept = enrich_rows(rows, set(), list(ORIGINS.values()), 0, **ENRICH)
     assert kept[["label", "form", "count"]].equals(rows[["label", "form", "count"]])
-    cleaned = enrich_rows(rows, set(), [], ENRICH.model_copy(update={"clean_labels": "always"}), 0)
+    cleaned = enrich_rows(rows, set(), [], 0, **ENRICH | {"clean_labels": "always"})
     assert "Japanese" in set(cleaned["label"][cleaned["form"] == "nakanomotosaki"])
 
 
@@ -201,7 +201,7 @@ def test_no_added_spelling_is_a_held_out_one():
         country=lambda rows: rows["label"],
         world_source="name2nat",
     )
-    forms = enrich_rows(rows, {"malinowska"}, list(ORIGINS.values()), ENRICH, 0)["form"].tolist()
+    forms = enrich_rows(rows, {"malinowska"}, list(ORIGINS.values()), 0, **ENRICH)["form"].tolist()
     assert "zalewska" in forms
     assert "malinowska" not in text.fold_all(forms)
 

@@ -16,11 +16,9 @@ with needs_extra("train", "onoma.sklearn"):
     from onoma.answers.classifier import Names, as_list
     from onoma.names.batch import Array
     from onoma.names.text import as_text
-    from onoma.prepare.normalize import normalize_rows
-    from onoma.prepare.split import split_rows
     from onoma.project import pipeline_files
-    from onoma.workflow.fitting import fit_classifier, refit
     from onoma.workflow.params import read_params
+    from onoma.workflow.steps import fit_all
 
 
 class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -56,6 +54,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "model": self.model,
             "balance": self.balance,
             "split.val": self.validation_fraction,
+            "split.test": 0,
         }
         if self.random_state is not None:
             overrides["seed"] = int(check_random_state(self.random_state).randint(2**31))
@@ -73,11 +72,13 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
 
         # Classes go through the pipeline as numbers, so that none is merged with another.
         table = pd.DataFrame(
-            {"surname": [as_text(n) for n in names], "label": codes.astype(str), "count": counts}
+            {
+                "surname": [as_text(n) for n in names],
+                "label": np.char.zfill(codes.astype(str), 4),
+                "count": counts,
+            }
         )
-        rows, _ = normalize_rows(table, {})
-        split = split_rows(rows, params.split.val, 0, params.split.bearers, params.seed)
-        fitted = refit(fit_classifier(split, params, []), rows, params, [])
+        fitted = fit_all(table, [], params)
         self._columns = np.array(fitted.labels, int)
         self.classifier_ = replace(
             fitted, labels=[str(label) for label in self.classes_[self._columns]]
@@ -88,7 +89,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """In the order of `classes_`. A name with no answer gets the label mix that the model assumes."""
         check_is_fitted(self)
         known = self.classifier_.predict_proba(X, full_name=False)
-        known[np.isnan(known[:, 0])] = self.classifier_.calibration.mix
+        known[np.isnan(known[:, 0])] = self.classifier_.prior
         probabilities = np.zeros((len(known), len(self.classes_)))
         probabilities[:, self._columns] = known / known.sum(axis=1, keepdims=True)
         return probabilities

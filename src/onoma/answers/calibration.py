@@ -1,7 +1,6 @@
-"""Scores -> probabilities, with the constants that training/calibrate.py fitted."""
+"""Scores -> evidence -> probabilities, with the constants that training/calibrate.py fitted."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -10,37 +9,25 @@ from onoma.names.batch import Array
 
 @dataclass(frozen=True)
 class Calibration:
-    """p = (1 - doubt) × softmax(scale × scores + log mix) + doubt × mix"""
-
-    scale: float
+    scale: float  # what the model's scores are multiplied by
     doubt: float  # the share of names whose label has nothing to do with their spelling
-    mix: list[float]  # how likely each label is taken to be beforehand
     threshold: float  # a best probability below this is `uncertain`
     precision: float  # what the threshold was fitted to reach
 
-    @cached_property
-    def offsets(self) -> Array:
-        offsets: Array = np.log(self.mix).astype(np.float32)
-        return offsets
+    def evidence(self, scores: Array) -> Array:
+        """[names, labels]: how well each name fits each label, with no prior. Rows sum to 1."""
+        evidence: Array = np.exp(self.scale * (scores - scores.max(axis=1, keepdims=True)))
+        evidence /= evidence.sum(axis=1, keepdims=True)
+        return evidence
 
-    @cached_property
-    def _constants(self) -> tuple[Array, Array, Array]:
-        spread = np.full(len(self.mix), 1 / (1 - self.doubt), np.float32)
-        return (
-            np.array(self.scale, np.float32),
-            spread,
-            (self.doubt * np.array(self.mix)).astype(np.float32),
-        )
+    def probabilities(self, evidence: Array, prior: Array) -> Array:
+        """Bayes' rule, with a floor. `prior` is [labels], or [names, labels] for one a row."""
+        probabilities: Array = evidence * prior
+        probabilities *= (1 - self.doubt) / probabilities.sum(axis=1, keepdims=True)
+        probabilities += self.doubt * prior
+        return probabilities
 
-    def apply(self, scores: Array) -> Array:
-        """Turn float32 scores, [names, labels] or [labels], into probabilities in place."""
-        scale, spread, floor = self._constants
-        scores *= scale
-        scores += self.offsets
-        by_label = scores.T  # so that a figure for each name broadcasts, in either shape
-        best = scores.argmax(-1)
-        by_label -= scores[best] if scores.ndim == 1 else scores[np.arange(len(scores)), best]
-        np.exp(scores, scores)
-        by_label /= scores.dot(spread)
-        scores += floor
-        return scores
+    def likelihoods(self, evidence: Array) -> Array:
+        """The evidence with its floor, for those who bring their own prior."""
+        likelihoods: Array = (1 - self.doubt) * evidence + self.doubt / evidence.shape[1]
+        return likelihoods

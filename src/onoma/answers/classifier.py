@@ -22,11 +22,13 @@ from onoma.answers.fields import (
 )
 from onoma.answers.folder import read_folder, write_folder
 from onoma.answers.plausibility import Plausibility
+from onoma.answers.priors import prior_from_shares
 from onoma.answers.rules import check_rules, rules_of
+from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
 from onoma.models import Model, family_class
 from onoma.names import fullnames, text
-from onoma.names.batch import Array, Batch, encode, encode_one
+from onoma.names.batch import BATCH_SIZE, Array, Batch, encode, encode_one
 from onoma.names.vectorizer import Vectorizer
 
 if TYPE_CHECKING:
@@ -34,9 +36,6 @@ if TYPE_CHECKING:
 
 Names: TypeAlias = "str | Iterable[Any] | None"
 FullName: TypeAlias = "bool | fullnames.Order | None"
-
-BATCH_SIZE = 16_384
-_LEAST_SHARE = 1e-4  # for a label that a prior leaves out: rare, never impossible
 
 
 def as_list(names: Names) -> list[Any]:
@@ -62,14 +61,6 @@ def as_list(names: Names) -> list[Any]:
     return list(items)
 
 
-def _as_shares(prior: Any) -> Iterable[tuple[str, float]]:
-    if not hasattr(prior, "columns"):
-        return cast(Iterable[tuple[str, float]], prior.items())
-    if not {"origin", "share"} <= set(prior.columns) or len(set(prior["origin"])) < len(prior):
-        raise OnomaError("a prior needs the columns origin and share, with each origin once")
-    return zip(prior["origin"], prior["share"], strict=True)
-
-
 def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
     """The part of each name that is scored."""
     if full_name:
@@ -91,6 +82,7 @@ class Classifier:
     vectorizer: Vectorizer
     calibration: Calibration
     plausibility: Plausibility
+    prior: Array  # how likely each label is taken to be beforehand
     groups: dict[str, str] = field(default_factory=dict)
     info: dict[str, Any] = field(default_factory=dict)
 
@@ -104,7 +96,7 @@ class Classifier:
         for start, (probabilities, status) in zip(
             range(0, sys.maxsize, BATCH_SIZE), self.answers(surnames), strict=False
         ):
-            probabilities[status > text.UNCERTAIN] = np.nan
+            probabilities[~text.answered(status)] = np.nan
             result[start : start + BATCH_SIZE] = probabilities
         return result
 
@@ -135,7 +127,7 @@ class Classifier:
         batch = encode_one(surnames_in([name], full_name)[0] if full_name or spaced else name)
         if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
             return []
-        probabilities = self.calibration.apply(self.model.scores(batch)[0])
+        probabilities = self.calibration.probabilities(self.evidence(batch), self.prior)[0]
         ranking = []
         for _ in range(min(top_k, len(self.labels))):
             best = probabilities.argmax()
@@ -147,8 +139,6 @@ class Classifier:
         self, names: Names, *, by: Names = None, weights: Names = None, full_name: FullName = None
     ) -> "pd.DataFrame":
         """The list's estimated make-up: `origin`, `share`, `low` and `high`, after `group` with `by`."""
-        from onoma.answers.shares import shares_frame
-
         surnames = surnames_in(as_list(names), full_name)
         return shares_frame(
             self, surnames, *(None if c is None else as_list(c) for c in (by, weights))
@@ -157,23 +147,7 @@ class Classifier:
     def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame") -> Self:
         """This model for a list with the given make-up: shares by label, or the table that `shares`
         returns. Labels left out share what remains of 1."""
-        places = {text.label_key(label): place for place, label in enumerate(self.labels)}
-        mix = np.full(len(self.labels), np.nan)
-        for label, share in _as_shares(shares):
-            if text.label_key(label) not in places:
-                raise OnomaError(
-                    f"the prior names {label!r}, which the model lacks. `onoma info` lists its labels"
-                )
-            if not 0 <= share < np.inf:
-                raise OnomaError(
-                    f"the prior gives {label!r} the share {share}. Shares are 0 or more"
-                )
-            mix[places[text.label_key(label)]] = share
-        if not np.nansum(mix):
-            raise OnomaError("the prior gives no label a share above 0")
-        mix[np.isnan(mix)] = max(1 - np.nansum(mix), 0) / max(np.isnan(mix).sum(), 1)
-        mix = np.maximum(mix / mix.sum(), _LEAST_SHARE)
-        return replace(self, calibration=replace(self.calibration, mix=(mix / mix.sum()).tolist()))
+        return replace(self, prior=prior_from_shares(shares, self.labels))
 
     def fields(
         self, surnames: Sequence[Any], request: Request, show_surname: bool = False
@@ -197,12 +171,17 @@ class Classifier:
                 status[(batch.scripts == script) & (status == text.OK)] = text.UNKNOWN_SCRIPT
         return status
 
+    def evidence(self, batch: Batch) -> Array:
+        """[names, labels]: what the names say, before any prior."""
+        return self.calibration.evidence(self.model.scores(batch))
+
+    def likelihoods(self, batch: Batch) -> Array:
+        return self.calibration.likelihoods(self.evidence(batch))
+
     def answer(self, batch: Batch) -> tuple[Array, Array]:
         """Probabilities and statuses. The probabilities of a name with no answer mean nothing."""
-        probabilities, status = (
-            self.calibration.apply(self.model.scores(batch)),
-            self.readability(batch),
-        )
+        probabilities = self.calibration.probabilities(self.evidence(batch), self.prior)
+        status = self.readability(batch)
         best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
         doubted = (best < self.calibration.threshold) | self.plausibility.doubts(batch)
         status[doubted & (status == text.OK)] = text.UNCERTAIN
@@ -219,7 +198,7 @@ class Classifier:
             "groups": self.groups,
             "info": self.info,
             "config": self.model.config,
-            "calibration": asdict(self.calibration),
+            "calibration": asdict(self.calibration) | {"mix": self.prior.tolist()},
             "plausibility_limits": self.plausibility.limits,
             "vectorizer": asdict(self.vectorizer),
             "rules": rules_of(self.model),
@@ -239,6 +218,7 @@ class Classifier:
         vectorizer = Vectorizer(**settings["vectorizer"])
         model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
         check_rules(settings.get("rules", {}), model, folder)
+        prior = np.array(settings["calibration"].pop("mix"), np.float32)
         calibration = Calibration(**settings["calibration"])
         return cls(
             settings["labels"],
@@ -246,6 +226,7 @@ class Classifier:
             vectorizer,
             calibration,
             plausibility,
+            prior,
             settings["groups"],
             settings["info"],
         )

@@ -4,11 +4,14 @@ import math
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
 from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError
-from onoma.models import ngram
+from onoma.models.ngram import NGram
 from onoma.names import text
 from onoma.names.batch import Batch, encode_one, script_names
+from onoma.names.keys import FoldedKeys, MarkedKeys, keyed_letters
 
 
 class Part(NamedTuple):
@@ -25,16 +28,14 @@ class Explanation(NamedTuple):
     parts: list[Part]
 
 
-def _folded_features(
-    model: ngram.Family, batch: Batch, fold: str
-) -> Iterator[tuple[str, str, int]]:
-    rows, edged = model.folded_rows(batch.folded[0].codes)[:, 0].tolist(), f"^{fold}$"
+def _folded_features(model: NGram, batch: Batch, fold: str) -> Iterator[tuple[str, str, int]]:
+    rows = FoldedKeys.within(model.folded_rows(batch.folded[0].codes)[:, 0], len(fold))
+    edged = f"^{fold}$"
     orders = model.arrays()["orders"]
-    for end, row in enumerate(rows[: len(fold) + 1], 2):
+    for end, row in enumerate(rows.grams.tolist(), 2):
         yield "letters", edged[max(end - int(orders[row - 1]), 0) : end], row
-    for (kind, places), row in zip(
-        ngram.keyed_letters(len(fold)), rows[len(fold) + 1 :], strict=True
-    ):
+    keyed_rows = [*rows.ends.tolist(), int(rows.name)]
+    for (kind, places), row in zip(keyed_letters(len(fold)), keyed_rows, strict=True):
         letters = "".join(fold[place] for place in places)
         gaps = "".join(letter if place in places else "·" for place, letter in enumerate(fold))
         shown = {
@@ -46,29 +47,25 @@ def _folded_features(
         yield *shown.get(kind.split()[0], ("length", gaps)), row
 
 
-def _marked_features(
-    model: ngram.Family, batch: Batch, form: str
-) -> Iterator[tuple[str, str, int]]:
-    edged, script = f"^{form}$", script_names(batch.scripts)[0]
-    grams = [
-        *form,
-        *(edged[start : start + size] for size in (2, 3) for start in range(len(edged) - size + 1)),
-    ]
-    names = [
-        *(("as written", gram) for gram in grams),
-        ("script", script),
-        ("script", script),
-        ("lexicon", form),
-    ]
-    for (kind, letters), row in zip(
-        names, model.marked_rows(batch.marked[0].codes, batch.scripts)[:, 0].tolist(), strict=True
+def _marked_features(model: NGram, batch: Batch, form: str) -> Iterator[tuple[str, str, int]]:
+    found = model.marked_rows(batch.marked[0].codes, batch.scripts)[:, 0]
+    rows = MarkedKeys.within(found, len(form))
+    edged = f"^{form}$"
+    for text_read, size, own in (
+        (form, 1, rows.characters),
+        (edged, 2, rows.pairs),
+        (edged, 3, rows.triples),
     ):
-        yield kind, letters, row
+        for start, row in enumerate(own.tolist()):
+            yield "as written", text_read[start : start + size], row
+    for row in rows.script.tolist():
+        yield "script", script_names(batch.scripts)[0], row
+    yield "lexicon", form, int(rows.name)
 
 
 def explain(classifier: Classifier, name: str) -> Explanation:
     model, calibration = classifier.model, classifier.calibration
-    if not isinstance(model, ngram.Family):
+    if not isinstance(model, NGram):
         raise OnomaError(
             f"explain works for ngram models, whose scores are sums of parts. This one is {model.family}"
         )
@@ -79,7 +76,8 @@ def explain(classifier: Classifier, name: str) -> Explanation:
         )
     first, second = (classifier.labels.index(label) for label, _ in ranking)
 
-    step = float(model.steps[model.knows(batch).item()])
+    offsets = np.log(classifier.prior)
+    step = float(model.steps[int(model.knows(batch)[0])])
     weights: dict[tuple[str, str], float] = {}
     for kind, letters, row in (
         *_folded_features(model, batch, text.fold(form)),
@@ -92,12 +90,10 @@ def explain(classifier: Classifier, name: str) -> Explanation:
                 * calibration.scale
             )
             weights[kind, letters] = weights.get((kind, letters), 0) + lead
-    weights["beforehand", "label mix"] = float(
-        calibration.offsets[first] - calibration.offsets[second]
-    )
+    weights["beforehand", "label mix"] = float(offsets[first] - offsets[second])
     # What the floor under every label's probability does to the ratio, worked out on its own.
-    floors = [calibration.doubt * calibration.mix[place] for place in (first, second)]
-    scores = model.scores(batch)[0].astype(float) * calibration.scale + calibration.offsets
+    floors = [calibration.doubt * float(classifier.prior[place]) for place in (first, second)]
+    scores = model.scores(batch)[0].astype(float) * calibration.scale + offsets
     chances = [
         (ranking[0][1] - floors[0]) * math.exp(scores[place] - scores[first])
         for place in (first, second)

@@ -10,7 +10,7 @@ import numpy as np
 
 from onoma.errors import OnomaError
 from onoma.names.batch import Array
-from onoma.names.text import STATUSES, UNCERTAIN
+from onoma.names.text import STATUSES, answered
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -102,7 +102,7 @@ def prediction_fields(
         }
     top = _ranked("origin", probabilities, labels, request.top_k)
 
-    unanswered = np.flatnonzero(status > UNCERTAIN)
+    unanswered = np.flatnonzero(~answered(status))
     for column in (*top.values(), *extras.values()):
         if isinstance(column, Choice):
             column.codes[unanswered] = -1

@@ -3,14 +3,13 @@
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import numpy as np
 
-from onoma.answers.classifier import BATCH_SIZE, Classifier
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Array, encode
+from onoma.names.batch import BATCH_SIZE, Array, Batch, encode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -26,6 +25,15 @@ _Z = 1.96
 _EVIDENCE_POWER, _SHARE_POWER = 2, 1.5
 # The model's own error, against the share that the spellings leave in dispute between labels.
 _MODEL_ERROR = 2.5
+
+
+class Witness(Protocol):
+    """What an estimate needs of a classifier."""
+
+    @property
+    def labels(self) -> list[str]: ...
+    def readability(self, batch: Batch) -> Array: ...
+    def likelihoods(self, batch: Batch) -> Array: ...
 
 
 class Estimate(NamedTuple):
@@ -93,7 +101,7 @@ class _Group:
 class Tally:
     """Takes a list piece by piece."""
 
-    def __init__(self, classifier: Classifier) -> None:
+    def __init__(self, classifier: Witness) -> None:
         self.classifier = classifier
         self.statuses = np.zeros(len(text.STATUSES), np.int64)  # `ok` counts every row that is used
         self._groups: dict[Hashable, _Group] = {}
@@ -137,24 +145,22 @@ class Tally:
     def estimates(self) -> Iterator[tuple[Hashable, Estimate]]:
         if not self._groups:
             raise OnomaError("no row has a name that the model can read, and a weight above 0")
-        mix = np.array(self.classifier.calibration.mix, np.float32)
         for key, group in self._groups.items():
-            answers = self.classifier.answers(list(group.names))
-            likelihoods = np.vstack([probabilities / mix for probabilities, _ in answers])
+            names = list(group.names)
+            batches = (encode(names[n : n + BATCH_SIZE]) for n in range(0, len(names), BATCH_SIZE))
+            likelihoods = np.vstack(list(map(self.classifier.likelihoods, batches)))
             size = 1 / (group.squares / group.total**2 + 1 / group.sample_size)
             yield key, estimate(likelihoods, np.fromiter(group.names.values(), np.float64), size)
 
-    def adapted(self) -> Classifier:
-        """The model with this list's make-up as its prior."""
+    def as_prior(self) -> dict[str, float]:
+        """This list's make-up, to tag the same list with. Empty where it has no names."""
         if not self._groups:
-            return self.classifier
+            return {}
         ((_, found),) = self.estimates()
         # No spelling may vouch for itself, or a lone Lee would make its own list part Korean. One
         # more bearer, spread over all labels, keeps a short list from ruling any out.
         shares = (found.share - found.largest).clip(0) + 1 / self.statuses[0] / len(found.share)
-        return self.classifier.with_prior(
-            dict(zip(self.classifier.labels, shares.tolist(), strict=True))
-        )
+        return dict(zip(self.classifier.labels, shares.tolist(), strict=True))
 
     def rows(self) -> list[tuple[Any, ...]]:
         """(group, origin, share, low, high), each group's largest share first."""
@@ -166,7 +172,7 @@ class Tally:
 
 
 def shares_frame(
-    classifier: Classifier,
+    classifier: Witness,
     names: Sequence[Any],
     groups: list[Any] | None,
     weights: list[Any] | None,

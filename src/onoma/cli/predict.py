@@ -113,7 +113,8 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
     with open_table(source.file, source.options()) as table:
         for _, names in source.surnames(table):
             tally.add(names)
-    return tally.adapted()
+    prior = tally.as_prior()
+    return classifier.with_prior(prior) if prior else classifier
 
 
 @click.command()

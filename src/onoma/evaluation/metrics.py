@@ -9,8 +9,8 @@ import pandas as pd
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.fields import covering_sets
+from onoma.names import text
 from onoma.names.batch import Array, encode
-from onoma.names.text import OK, UNCERTAIN
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9
@@ -44,7 +44,8 @@ class Outcomes:
         names, parts = rows["surname"].tolist(), []
         for start in range(0, max(len(names), 1), _BATCH):
             probabilities, status = classifier.answer(encode(names[start : start + _BATCH]))
-            own, answered = truth[start : start + _BATCH], status <= UNCERTAIN
+            own = truth[start : start + _BATCH]
+            answered = text.answered(status)
             scored = answered & (own < known)
             chance = probabilities[np.arange(len(own)), own.clip(max=known - 1)]
             # A tie goes to the earlier label, as it does in a ranking.
@@ -57,9 +58,9 @@ class Outcomes:
                 np.where(scored, above.sum(axis=1), len(labels) + 3),
                 np.where(scored, (probabilities * above).sum(axis=1), 1),
                 covering_sets(probabilities, COVERAGE)[1] * answered,
-                status == OK,
+                status == text.OK,
             ))  # fmt: skip
-        mix = np.pad(classifier.calibration.mix, (0, len(labels) - known))
+        mix = np.pad(classifier.prior, (0, len(labels) - known))
         weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
         predicted, confidence, chance, place, ahead, set_size, ok = map(
             np.concatenate, zip(*parts, strict=True)

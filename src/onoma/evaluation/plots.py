@@ -99,8 +99,15 @@ def confusion_figure(outcomes: Outcomes, groups: Mapping[str, str]) -> Figure:
 
 
 def _draw_curve(axes: Axes, history: pd.DataFrame, measure: str) -> None:
+    column = measure.replace("accuracy", "weighted_accuracy")
     for side, name, colour in (("train", "training", BLUE), ("val", "validation", ORANGE)):
-        axes.plot(history["epoch"], history[f"{side}_{measure}"], ".-", color=colour, label=name)
+        axes.plot(
+            history["epoch"],
+            history[f"{side}_{column}"],
+            ".-",
+            color=colour,
+            label=name,
+        )
     axes.set(xlabel="Epoch", ylabel=measure.capitalize())
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)

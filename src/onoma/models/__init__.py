@@ -1,10 +1,10 @@
-"""One file a family. A family's name is its file's name, and its class is called `Family`."""
+"""One file a family. A family's name is its file's name, and the file holds one model class."""
 
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -18,6 +18,12 @@ class Model(ABC):
     """Scores names against labels. Scores are log-odds, before calibration."""
 
     config: dict[str, Any]  # as JSON, all that `restore` needs besides the arrays
+
+    # What a family declares about itself, so that no other code need know it by name:
+    trainer: ClassVar[str]  # the module in onoma.training that fits it
+    holds_names = True  # whether a training name could be confirmed from its arrays
+    can_refit = False  # whether it can be fitted again with no rows held out
+    libraries: tuple[str, ...] = ()  # what it needs to predict, beyond a plain install
 
     @abstractmethod
     def scores(self, batch: Batch) -> Array:
@@ -65,4 +71,15 @@ def family_class(name: str) -> Any:
         )
     __path__[:] = map(str, _folders())
     with needs_extra("train", f"a {name} model"):
-        return importlib.import_module(f"{__name__}.{name}").Family
+        module = importlib.import_module(f"{__name__}.{name}")
+    own = {
+        value
+        for value in vars(module).values()
+        if isinstance(value, type)
+        and issubclass(value, Model)
+        and value.__module__ == module.__name__
+    }
+    finished = [kind for kind in own if not own & set(kind.__subclasses__())]
+    if len(finished) != 1:
+        raise OnomaError(f"models/{name}.py must define one model class, and has {len(finished)}")
+    return finished[0]

@@ -8,7 +8,7 @@ import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from onoma.models import Model
-from onoma.names.batch import Array, Batch, Block
+from onoma.names.batch import Array, Batch
 from onoma.names.vectorizer import Vectorizer
 
 _CHARACTERS_AT_ONCE = 4096  # keeps a layer's activations in the processor's cache
@@ -36,13 +36,18 @@ class NetworkSettings(BaseModel):
 class Network(torch.nn.Module, Model):
     """A family defines `Settings`, `build` and `forward`: indices [length, names] -> logits."""
 
+    trainer = "loop"
+    holds_names = False  # single characters at most
+    libraries = ("torch", "pydantic")
     Settings: ClassVar[type[NetworkSettings]]
     log_mix: torch.Tensor
 
     def __init__(self, config: dict[str, Any], vectorizer: Vectorizer) -> None:
         super().__init__()
-        self.config, self.vectorizer = config, vectorizer
-        self.n_tokens, self.n_labels = len(vectorizer.tokens), config["n_labels"]
+        self.config = config
+        self.vectorizer = vectorizer
+        self.n_tokens = len(vectorizer.tokens)
+        self.n_labels = config["n_labels"]
         # The label mix that training saw, after class weights and row caps. `scores` takes it out.
         self.register_buffer("log_mix", torch.zeros(self.n_labels))
         self.build(self.Settings(**config["settings"]))
@@ -56,17 +61,14 @@ class Network(torch.nn.Module, Model):
         return blank.scatter_(2, indices.unsqueeze(2), 1)
 
     @torch.inference_mode()
-    def block_scores(self, blocks: list[Block], names: int) -> Array:
-        scores = np.zeros((names, self.n_labels), np.float32)
-        for rows, codes in blocks:
+    def scores(self, batch: Batch) -> Array:
+        scores = np.zeros((len(batch.status), self.n_labels), np.float32)
+        for rows, codes in self.vectorizer.transform(batch):
             size = max(_CHARACTERS_AT_ONCE // len(codes), 1)
             for start in range(0, len(rows), size):
                 indices = torch.from_numpy(codes[:, start : start + size]).to(self.log_mix.device)
                 scores[rows[start : start + size]] = (self(indices) - self.log_mix).cpu().numpy()
         return scores
-
-    def scores(self, batch: Batch) -> Array:
-        return self.block_scores(self.vectorizer.transform(batch), len(batch.status))
 
     def arrays(self) -> dict[str, Array]:
         return {name: tensor.cpu().numpy() for name, tensor in self.state_dict().items()}

@@ -7,7 +7,7 @@ from torch import nn
 from onoma.models._network import Network, NetworkSettings
 
 
-class Family(Network):
+class CNN(Network):
     class Settings(NetworkSettings):
         channels: PositiveInt
         strides: list[PositiveInt] = Field(min_length=1)

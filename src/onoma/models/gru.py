@@ -7,7 +7,7 @@ from torch import nn
 from onoma.models._network import Network, NetworkSettings
 
 
-class Family(Network):
+class GRU(Network):
     class Settings(NetworkSettings):
         embedding: PositiveInt
         hidden: PositiveInt

@@ -20,11 +20,17 @@ def member_parts(members: Sequence[Model], batch: Batch) -> list[Array]:
     return [own * kind[:, None] for kind in kinds for own in scores]
 
 
-class Family(Model):
+class Hybrid(Model):
+    trainer = "hybrid"
+
     def __init__(
         self, members: Sequence[Model], weights: list[float], vectorizer: Vectorizer
     ) -> None:
-        self.members, self.vectorizer = members, vectorizer
+        self.members = members
+        self.vectorizer = vectorizer
+        self.holds_names = any(member.holds_names for member in members)
+        self.can_refit = any(member.can_refit for member in members)
+        self.libraries = tuple(sorted({name for member in members for name in member.libraries}))
         self.config = {"members": [[m.family, m.config] for m in members], "weights": weights}
 
     def scores(self, batch: Batch) -> Array:

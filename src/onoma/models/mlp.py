@@ -7,7 +7,7 @@ from torch import nn
 from onoma.models._network import Network, NetworkSettings
 
 
-class Family(Network):
+class MLP(Network):
     class Settings(NetworkSettings):
         hidden: PositiveInt
 

@@ -9,7 +9,7 @@ from torch import nn
 from onoma.models._network import Network, NetworkSettings
 
 
-class Family(Network):
+class RNN(Network):
     class Settings(NetworkSettings):
         hidden: PositiveInt
         activation: Literal["none", "tanh", "relu"]

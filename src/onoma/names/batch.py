@@ -16,6 +16,7 @@ from onoma.names import text
 
 Array: TypeAlias = NDArray[Any]
 
+BATCH_SIZE = 16_384  # names scored at once
 SYMBOLS = 27  # 0 is the edge of a name, 1 to 26 are a to z
 # A name's script code is the highest among its characters.
 PLAIN = 0  # nothing but a to z
@@ -28,7 +29,7 @@ _script_names = {PLAIN: text.LATIN, MARKED_LATIN: text.LATIN}
 _FIRST_ROW = np.zeros(1, np.intp)
 
 
-class Block(NamedTuple):
+class SameLength(NamedTuple):
     """Names of one length: their places in the batch, and their codes as [length, names]."""
 
     rows: Array
@@ -40,8 +41,8 @@ class Batch(NamedTuple):
 
     status: Array
     scripts: Array
-    folded: list[Block]  # every name, in symbols
-    marked: list[Block]  # in code points, the normal forms that say more than their folds
+    folded: list[SameLength]  # every name, in symbols
+    marked: list[SameLength]  # in code points, the normal forms that say more than their folds
 
 
 @functools.cache
@@ -82,7 +83,7 @@ def _spans(codes: Array) -> tuple[Array, Array]:
     return starts, ends - starts
 
 
-def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Block]:
+def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[SameLength]:
     order = np.argsort(lengths.astype(np.uint8), kind="stable")
     starts, rows = starts.take(order), rows.take(order)
     steps = np.arange(text.MAX_LENGTH)[:, None]
@@ -90,9 +91,21 @@ def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Bl
     for length, size in enumerate(np.bincount(lengths).tolist()):
         if size:
             part = slice(first, first + size)
-            blocks.append(Block(rows[part], codes.take(starts[part] + steps[:length])))
+            blocks.append(SameLength(rows[part], codes.take(starts[part] + steps[:length])))
             first += size
     return blocks
+
+
+def _cleaned(names: Sequence[Any]) -> Sequence[str]:
+    """Text that is safe to join. Most batches already are, which three passes of C can tell."""
+    all_text = set(map(type, names)) == {str}
+    if (
+        all_text
+        and max(map(len, names)) <= text.MAX_TYPED_LENGTH
+        and text.END not in "".join(names)
+    ):
+        return names
+    return list(map(text.as_text, names))
 
 
 def _forms_and_folds(names: Sequence[Any]) -> tuple[Array, str, str]:
@@ -103,12 +116,7 @@ def _forms_and_folds(names: Sequence[Any]) -> tuple[Array, str, str]:
     parts = [np.flatnonzero(is_ascii), np.flatnonzero(~is_ascii)]
     forms = []
     for rows in parts:
-        members = cells.take(rows).tolist()
-        joined = text.END.join([*members, ""])
-        longest = max(map(len, members), default=0)
-        if joined.count(text.END) != len(rows) or longest > text.MAX_TYPED_LENGTH:
-            raise TypeError("not clean text")
-        forms.append(text.normalize(joined))
+        forms.append(text.normalize(text.END.join([*cells.take(rows).tolist(), ""])))
     return np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms))
 
 
@@ -118,14 +126,8 @@ def encode(names: Sequence[Any]) -> Batch:
     scripts = np.zeros(len(names), np.uint32)
     if not len(names):
         return Batch(status, scripts, [], [])
-    try:
-        rows, forms, folds = _forms_and_folds(names)
-    except TypeError:
-        names = [
-            n if type(n) is str and len(n) < 99 and text.END not in n else text.as_text(n)
-            for n in names
-        ]
-        rows, forms, folds = _forms_and_folds(names)
+    names = _cleaned(names)
+    rows, forms, folds = _forms_and_folds(names)
 
     letters, points = _letters(folds), _points(forms)
     fold_starts, fold_lengths = _spans(letters)
@@ -157,12 +159,12 @@ def encode_one(name: Any) -> Batch:
     folded = text.fold(form)
     if not folded or max(len(form), len(folded)) > text.MAX_LENGTH:
         return encode([name])
-    block = Block(_FIRST_ROW, _letters(folded)[:, None])
+    block = SameLength(_FIRST_ROW, _letters(folded)[:, None])
     if form == folded:
         return Batch(_ONE_OK, _ONE_PLAIN, [block], [])
     points = _points(form)[:, None]
     script = _character_scripts(points).max(axis=0) - 1
-    return Batch(_ONE_OK, script, [block], [Block(_FIRST_ROW, points)])
+    return Batch(_ONE_OK, script, [block], [SameLength(_FIRST_ROW, points)])
 
 
 @functools.cache

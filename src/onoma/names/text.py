@@ -136,6 +136,11 @@ def as_text(value: Any) -> str:
     return "x" * (MAX_LENGTH + 1) if len(text) > MAX_TYPED_LENGTH else text.replace(END, "")
 
 
+def answered(status: Any) -> Any:
+    """Whether a status, or each of an array of them, comes with a ranking."""
+    return status <= UNCERTAIN
+
+
 def is_blank(name: str) -> bool:
     """Whether a name shows nothing at all."""
     return all(c.isspace() or not c.isprintable() or c in _INVISIBLE_LETTERS for c in name)

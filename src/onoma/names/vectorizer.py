@@ -7,19 +7,19 @@ from typing import Self
 
 import numpy as np
 
-from onoma.names.batch import PLAIN, Array, Batch, Block, script_code, script_names
+from onoma.names.batch import PLAIN, Array, Batch, SameLength, script_code, script_names
 
 UNKNOWN = "<unk>"  # index 0
 # A stray foreign letter in the training rows does not teach a script.
 _MIN_SCRIPT_NAMES, _MIN_SCRIPT_SHARE = 5, 0.02
 
 
-def _code_points(batch: Batch, keep_accents: bool) -> list[Block]:
+def _code_points(batch: Batch, keep_accents: bool) -> list[SameLength]:
     blocks = []
     for rows, letters in batch.folded:
         wanted = batch.scripts[rows] == PLAIN if keep_accents else np.ones(len(rows), bool)
         if wanted.any():
-            blocks.append(Block(rows[wanted], letters[:, wanted] + (ord("a") - 1)))
+            blocks.append(SameLength(rows[wanted], letters[:, wanted] + (ord("a") - 1)))
     return blocks + batch.marked if keep_accents else blocks
 
 
@@ -59,13 +59,13 @@ class Vectorizer:
         codes = frozenset(map(script_code, self.scripts))
         return codes | {PLAIN} if "Latin" in self.scripts else codes
 
-    def transform(self, batch: Batch) -> list[Block]:
+    def transform(self, batch: Batch) -> list[SameLength]:
         """Token indices, one block a length."""
-        by_length: dict[int, list[Block]] = {}
+        by_length: dict[int, list[SameLength]] = {}
         for block in _code_points(batch, self.keep_accents):
             by_length.setdefault(len(block.codes), []).append(block)
         return [
-            Block(
+            SameLength(
                 np.concatenate([block.rows for block in blocks]),
                 self._indices.take(np.hstack([block.codes for block in blocks]), mode="clip"),
             )

@@ -50,7 +50,7 @@ class _Evidence:
         for part in range(_FOLDS):
             if not len(rest := np.flatnonzero(parts != part)):
                 continue  # too few spellings to learn from
-            *_, (weights, _, _) = fit_linear(
+            *_, weights = fit_linear(
                 inputs[rest],
                 targets[rest],
                 epochs=_EPOCHS,
@@ -100,7 +100,7 @@ def given_names(persons: pd.DataFrame) -> pd.Series:
     return readable
 
 
-def clean_labels(
+def cleaned_rows(
     persons: pd.DataFrame, origins: list[Origin], keep: float, seed: int
 ) -> pd.DataFrame:
     """Rows of (form, label, count), in which a person may be shared among origins.

@@ -6,11 +6,10 @@ import pandas as pd
 
 from onoma.corpora.origins import Origin
 from onoma.names import text
-from onoma.prepare.cleaning import clean_labels, given_names
+from onoma.prepare.cleaning import cleaned_rows, given_names
 from onoma.prepare.normalize import is_world
 from onoma.prepare.spellings import other_scripts, respelt, womens_forms
 from onoma.training.examples import spelling_weights
-from onoma.workflow.params import Enrich
 
 # A copy's weight in learning spellings and its share of bearers, against its original's.
 _WOMEN, _RESPELT, _FOLDED = (0.3, 0.6), (0.3, 0.1), (0.5, 0.0)
@@ -79,17 +78,20 @@ def enrich_rows(
     persons: pd.DataFrame,
     held_out: Collection[str],
     origins: list[Origin],
-    settings: Enrich,
     seed: int,
+    *,
+    clean_labels: str,
+    keep_label: float,
+    add_spellings: bool,
 ) -> pd.DataFrame:
     """Rows of (label, form, count, weight). No added row has a fold that is in `held_out`."""
     world = is_world(persons)
-    if settings.clean_labels == "always" or (settings.clean_labels == "world" and world):
-        rows = clean_labels(persons, origins if world else [], settings.keep_label, seed)
+    if clean_labels == "always" or (clean_labels == "world" and world):
+        rows = cleaned_rows(persons, origins if world else [], keep_label, seed)
     else:
         rows = persons.groupby(["label", "form"], as_index=False)[["count"]].sum()
     rows = rows.assign(weight=spelling_weights(rows))
-    if world and settings.add_spellings:
+    if world and add_spellings:
         added = _added_spellings(rows, persons, origins)
         folds = pd.Index(text.fold_all(added["form"].tolist()), dtype=object)
         usable = ~folds.isin(held_out) & (folds != "") & (folds.str.len() <= text.MAX_LENGTH)

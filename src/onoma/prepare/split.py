@@ -1,7 +1,6 @@
 """Splits rows so that no folded spelling is on two sides, and holds out people as well."""
 
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -23,10 +22,8 @@ class Split:
     persons: pd.DataFrame  # the training rows, with any given names and countries
     report: dict[str, Any]
 
-
-def read_rows(path: Path) -> pd.DataFrame:
-    """One of the split's CSV files. Nan and Null are names here."""
-    return pd.read_csv(path, dtype=str, na_filter=False).astype({"count": float})
+    def held_out_folds(self) -> set[str]:
+        return {*self.tables["val"]["fold"].tolist(), *self.tables["test"]["fold"].tolist()}
 
 
 def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
@@ -93,7 +90,8 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
         sides = _draw_sides(rows, {"val": val, "test": test}, seed)
 
     def merged(part: pd.DataFrame) -> pd.DataFrame:
-        return merge_duplicates(part.loc[part["count"] > 0, _COLUMNS], ["label", "form"])
+        table = merge_duplicates(part.loc[part["count"] > 0, _COLUMNS], ["label", "form"])
+        return table.round({"count": 4})
 
     train = rows[sides == "train"]
     held_sides = [side for side, share in (("val", val), ("test", test)) if share]

@@ -18,10 +18,7 @@ from onoma.tracking.code_copy import copy_code
 
 _SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
-_LIBRARIES, _NETWORK_LIBRARIES = (
-    ("mlflow", "numpy", "pandas", "anyascii", "safetensors"),
-    ("torch", "pydantic"),
-)
+_LIBRARIES = ("mlflow", "numpy", "pandas", "anyascii", "safetensors")
 
 
 def _signature(classifier: Classifier) -> ModelSignature:
@@ -52,7 +49,7 @@ def _importable_copy() -> Iterator[Path]:
 def log_model(folder: Path) -> None:
     """Log to the active run. onoma is not on PyPI, so its code travels with the model."""
     classifier = Classifier.load(folder)
-    libraries = _LIBRARIES + (() if classifier.model.family == "ngram" else _NETWORK_LIBRARIES)
+    libraries = _LIBRARIES + classifier.model.libraries
     with _importable_copy() as code:
         mlflow.pyfunc.log_model(
             name="model",

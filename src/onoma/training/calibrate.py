@@ -20,7 +20,7 @@ def assumed_mix(train: pd.DataFrame, labels: list[str], balance: float) -> Array
         1 - balance
     )
     mix /= mix.sum()
-    return mix
+    return mix.astype(np.float32)
 
 
 def _threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float) -> float:
@@ -38,10 +38,10 @@ def fit_calibration(
 ) -> Calibration:
     scores = [model.scores(held.batch) for held in validation]
     (scale,), doubt = fit_mixing(scores[:1], validation.spellings, [1], mix)
-    calibration = Calibration(scale, doubt, mix.tolist(), _MIN_THRESHOLD, precision)
+    calibration = Calibration(scale, doubt, _MIN_THRESHOLD, precision)
     # The stricter of the two, so that the precision holds for new spellings and for people alike.
     thresholds = [
-        _threshold(calibration.apply(s), held, mix, precision)
+        _threshold(calibration.probabilities(calibration.evidence(s), mix), held, mix, precision)
         for s, held in zip(scores, validation, strict=True)
     ]
     return replace(calibration, threshold=max(thresholds))

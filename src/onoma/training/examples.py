@@ -12,6 +12,7 @@ from scipy import sparse, special
 from onoma.names.batch import Array, Batch, encode
 
 _MAX_HELD_OUT = 40_000  # rows; more would only slow each fit
+_SCALES = (0.6, 0.7, 0.8, 0.9, 1.0)
 
 
 def damped(counts: Array) -> Array:
@@ -36,7 +37,8 @@ class Examples:
     weights: sparse.csr_array
 
     @classmethod
-    def of(cls, rows: pd.DataFrame, labels: list[str]) -> Self:
+    def of(cls, rows: pd.DataFrame) -> Self:
+        labels = sorted(rows["label"].unique())
         codes, forms = pd.factorize(rows["form"])
         places = (codes, pd.Index(labels).get_indexer(pd.Index(rows["label"])))
         counts = rows["count"].to_numpy(np.float32)
@@ -54,6 +56,17 @@ class Examples:
     @cached_property
     def batch(self) -> Batch:
         return encode(self.forms)
+
+    @cached_property
+    def sample(self) -> "HeldOut":
+        """Some training rows, weighted as held-out rows are, for the training curves."""
+        pairs = self.weights.tocoo()
+        chances = pairs.data.astype(float)
+        size = min(max(pairs.nnz // 20, 500), 10_000)  # few, so that an epoch hardly slows
+        drawn = np.random.default_rng(0).choice(pairs.nnz, size, p=chances / chances.sum())
+        forms, labels = (places[np.unique(drawn)] for places in pairs.coords)
+        rows = {"form": [self.forms[n] for n in forms], "label": np.array(self.labels)[labels]}
+        return HeldOut.of(pd.DataFrame(rows), self.labels)
 
 
 @dataclass(frozen=True)
@@ -88,11 +101,16 @@ class HeldOut:
         return weights / (weights.sum() or 1)
 
     def loss_and_accuracy(self, scores: Array, mix: Array) -> tuple[float, float]:
-        """Of scores that take all labels as equally likely, where labels occur in this mix."""
-        logs = special.log_softmax(scores + np.log(mix), axis=1)
+        """Where labels occur in this mix, and at the scores' best scale: overconfidence is no fault
+        yet, since calibration removes it."""
         weights = self.weights_under(mix)
-        loss = -logs[np.arange(len(logs)), self.targets] @ weights
-        return float(loss), float((logs.argmax(axis=1) == self.targets) @ weights)
+
+        def at_scale(scale: float) -> tuple[float, float]:
+            logs = special.log_softmax(scale * scores + np.log(mix), axis=1)
+            loss = -logs[np.arange(len(logs)), self.targets] @ weights
+            return float(loss), float((logs.argmax(axis=1) == self.targets) @ weights)
+
+        return min(map(at_scale, _SCALES))
 
 
 class Validation(NamedTuple):

@@ -10,7 +10,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from onoma.errors import OnomaError
 from onoma.models import Model
 
-CURVES = ("train_loss", "val_loss", "train_accuracy", "val_accuracy")
+# Small labels are weighted up, so these are not named as the figures in val.json are.
+CURVES = ("train_loss", "val_loss", "train_weighted_accuracy", "val_weighted_accuracy")
 
 
 class Trained(NamedTuple):

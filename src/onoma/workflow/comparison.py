@@ -14,10 +14,10 @@ from dvc.api import DVCFileSystem
 from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError, say
 from onoma.evaluation.metrics import Outcomes, bootstrap
-from onoma.prepare.split import read_rows
 from onoma.project import project_root
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import recorded_seconds
+from onoma.workflow.records import read_rows
 
 COLUMNS = (
     "model",
@@ -68,17 +68,17 @@ def _measure(family: str, name: str) -> _Result:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         for output in (
-            "data/model/model.json",
-            "data/model/weights.safetensors",
+            "data/calibrated/model.json",
+            "data/calibrated/weights.safetensors",
             "data/trained/model.json",
             "data/split/val.csv",
         ):
             files.get_file(output, str(folder / output))
         classifier, rows = (
-            Classifier.load(folder / "data/model"),
+            Classifier.load(folder / "data/calibrated"),
             read_rows(folder / "data/split/val.csv"),
         )
-        size = sum(file.stat().st_size for file in (folder / "data/model").iterdir())
+        size = sum(file.stat().st_size for file in (folder / "data/calibrated").iterdir())
         seconds = recorded_seconds(folder / "data/trained")
     outcomes, names = Outcomes.of(classifier, rows), rows["surname"].tolist()
     started = time.perf_counter()

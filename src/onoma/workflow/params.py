@@ -5,10 +5,12 @@ from pathlib import Path
 from typing import Annotated, Any, Literal, TypeVar
 
 import yaml
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveInt, ValidationError
+from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, ValidationError
 
 from onoma.errors import OnomaError
-from onoma.models import family_class, family_names
+from onoma.models import family_names
+from onoma.training.job import settings_class
+from onoma.training.settings import Section
 
 B = TypeVar("B", bound=BaseModel)
 # YAML is read as text alone, since DVC's YAML 1.2 and PyYAML's 1.1 differ on 1e-05 and NO.
@@ -20,11 +22,7 @@ def _null_as_none(value: Any) -> Any:
     return None if value in ("null", "~", "") else value
 
 
-class Block(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
-
-
-class Data(Block):
+class Data(Section):
     path: str = Field(min_length=1)
     name_column: Text
     label_column: Text
@@ -36,28 +34,28 @@ class Data(Block):
     na_values: list[str]
 
 
-class Normalize(Block):
+class Normalize(Section):
     label_map: dict[str, Text]
 
 
-class Split(Block):
+class SplitShares(Section):
     val: float = Field(gt=0, lt=0.5)
-    test: float = Field(gt=0, lt=0.5)
+    test: float = Field(ge=0, lt=0.5)
     bearers: float = Field(ge=0, le=0.2)
 
 
-class Enrich(Block):
+class Enrich(Section):
     clean_labels: Literal["world", "always", "never"]
     keep_label: Fraction
     add_spellings: bool
 
 
-class Vectorize(Block):
+class Vectorize(Section):
     keep_accents: bool
     max_characters: PositiveInt
 
 
-class Train(Block):
+class Train(Section):
     device: Literal["auto", "cpu", "cuda"]
     recipe: Literal["tuned", "published"]
     optimizer: Literal["adam", "sgd"]
@@ -70,35 +68,23 @@ class Train(Block):
     draws_per_label: int = Field(ge=0)
 
 
-class Calibrate(Block):
+class Calibrate(Section):
     precision: float = Field(gt=0, lt=1)
 
 
-class Track(Block):
+class Track(Section):
     experiment: str = Field(min_length=1)
     upload_names: bool
 
 
-class NgramSettings(Block):
-    epochs: PositiveInt
-    learning_rate: float = Field(gt=0)
-    dropout: float = Field(ge=0, lt=1)
-    discount: float = Field(gt=0, lt=1)
-    max_features: int = Field(ge=1000, le=2_000_000)
-    max_lexicon: int = Field(ge=0, le=2_000_000)
-
-
-class HybridSettings(Block):
-    members: list[str] = Field(min_length=2)
-
-
-class Params(Block):
+class Params(Section):
     model: str
     seed: int = Field(ge=0, lt=2**32)
     balance: Fraction
+    refit: bool = True
     data: Data
     normalize: Normalize
-    split: Split
+    split: SplitShares
     enrich: Enrich
     vectorize: Vectorize
     train: Train
@@ -107,28 +93,28 @@ class Params(Block):
     models: dict[str, dict[str, Any]]
 
     def settings(self, family: str) -> Any:
-        """One family's checked settings. A network's block overrides the `train` block."""
-        block = dict(self.models[family])
-        place = ("models", family)
-        if family == "ngram":
-            return _checked(NgramSettings, block, place)
-        if family == "hybrid":
-            hybrid = _checked(HybridSettings, block, place)
-            allowed = sorted(set(self.models) - {family})
-            if len(set(hybrid.members) & set(allowed)) < len(hybrid.members):
-                raise OnomaError(
-                    f"params.yaml: models.hybrid.members allows each of these once: {', '.join(allowed)}"
-                )
-            return hybrid
-        published = block.pop("published", {})
-        shared = self.train.model_dump(exclude={"device", "recipe"})
-        block |= published if self.train.recipe == "published" else {}
-        return _checked(family_class(family).Settings, shared | block, place)
+        """One family's checked settings: the `train` keys that it has, overridden by its own."""
+        schema = settings_class(family)
+        shared = self.train.model_dump(include=set(schema.model_fields))
+        own = dict(self.models[family])
+        published = own.pop("published", {})
+        if self.train.recipe == "published":
+            own |= published
+        return _checked(schema, shared | own, ("models", family))
 
-    def effective_settings(self) -> dict[str, dict[str, Any]]:
+    def chosen_settings(self) -> dict[str, Any]:
         """The settings of the chosen family, and of its members if it has any."""
         members = getattr(self.settings(self.model), "members", [])
-        return {family: self.settings(family).model_dump() for family in (self.model, *members)}
+        allowed = sorted(set(self.models) - {self.model})
+        if len(set(members) & set(allowed)) < len(members):
+            raise OnomaError(
+                f"params.yaml: models.{self.model}.members allows each of these once: {', '.join(allowed)}"
+            )
+        return {family: self.settings(family) for family in (self.model, *members)}
+
+    def effective_settings(self) -> dict[str, dict[str, Any]]:
+        """The same, as plain values."""
+        return {family: own.model_dump() for family, own in self.chosen_settings().items()}
 
 
 def _checked(schema: type[B], values: Any, place: tuple[str, ...] = ()) -> B:

@@ -72,16 +72,12 @@ def describe_data(params: Params) -> dict[str, Any]:
     }
 
 
-def model_info(
-    data: Mapping[str, Any], params: Params, measured_on: str, figures: Mapping[str, Any]
-) -> dict[str, Any]:
+def model_info(data: Mapping[str, Any], params: Params) -> dict[str, Any]:
     """What `onoma info` shows. `data` is the report of the normalize stage."""
-    chosen = params.model_dump(include={"model", "seed", "balance", "calibrate"})
+    chosen = params.model_dump(include={"model", "seed", "balance", "split", "enrich", "calibrate"})
     return {
         **{key: data[key] for key in _DATA_KEYS},
         "params": chosen | {"models": params.effective_settings()},
-        "measured_on": measured_on,
-        "figures": figures,
     }
 
 

@@ -1,33 +1,70 @@
-"""What `train` and `calibrate` read from earlier stages, and hand to each other."""
+"""The files that the stages hand to each other."""
 
 import json
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from onoma.answers.folder import read_folder, write_folder
+from onoma.files import replacing, replacing_folder
 from onoma.models import Model, family_class
 from onoma.names.vectorizer import Vectorizer
-from onoma.prepare.split import read_rows
-from onoma.training.examples import Validation
+from onoma.prepare.normalize import PERSON_COLUMNS
+from onoma.prepare.split import Split
+from onoma.tables.labelled import read_labelled
+from onoma.tables.table import ReadOptions
+from onoma.workflow.params import Params
+
+_PERSONS = "train_persons.parquet"
 
 
-def read_validation(folder: Path, labels: list[str]) -> Validation:
-    return Validation.of(
-        read_rows(folder / "val.csv"), read_rows(folder / "val_people.csv"), labels
+def read_data(params: Params) -> pd.DataFrame:
+    """The labelled rows at data.path."""
+    data = params.data
+    options = ReadOptions(
+        data.encoding, data.delimiter, data.sheet, data.header, quoting=data.quoting
+    )
+    return read_labelled(
+        data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS
     )
 
 
-def read_vectorizer(path: Path) -> Vectorizer:
-    return Vectorizer(**json.loads(path.read_bytes()))
+def read_json(path: str) -> Any:
+    return json.loads(Path(path).read_bytes())
 
 
-def save_trained(folder: Path, model: Model, labels: list[str]) -> None:
-    write_folder(
-        folder, {"family": model.family, "labels": labels, "config": model.config}, model.arrays()
-    )
+def write_parquet(path: str, rows: pd.DataFrame) -> None:
+    with replacing(Path(path)) as draft:
+        rows.to_parquet(draft, index=False)
 
 
-def load_trained(folder: Path, vectorizer: Vectorizer) -> tuple[Model, list[str]]:
-    settings, arrays = read_folder(folder)
-    return family_class(settings["family"]).restore(
-        settings["config"], arrays, vectorizer
-    ), settings["labels"]
+def read_rows(path: Path) -> pd.DataFrame:
+    """One of the split's CSV files. Nan and Null are names here."""
+    return pd.read_csv(path, dtype=str, na_filter=False).astype({"count": float})
+
+
+def write_split(folder: str, split: Split) -> None:
+    with replacing_folder(Path(folder)) as draft:
+        for name, table in split.tables.items():
+            table.to_csv(draft / f"{name}.csv", index=False, lineterminator="\r\n")
+        split.persons.to_parquet(draft / _PERSONS, index=False)
+
+
+def read_split(folder: str) -> Split:
+    tables = {file.stem: read_rows(file) for file in Path(folder).glob("*.csv")}
+    return Split(tables, pd.read_parquet(Path(folder) / _PERSONS), {})
+
+
+def read_vectorizer(path: str) -> Vectorizer:
+    return Vectorizer(**read_json(path))
+
+
+def write_trained(folder: str, model: Model) -> None:
+    write_folder(Path(folder), {"family": model.family, "config": model.config}, model.arrays())
+
+
+def read_trained(folder: str, vectorizer: Vectorizer) -> Model:
+    settings, arrays = read_folder(Path(folder))
+    model: Model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
+    return model

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from onoma.models.ngram import ORDER, folded_keys, marked_keys
 from onoma.names.batch import SYMBOLS, Array, Batch
+from onoma.names.keys import ORDER, FoldedKeys, MarkedKeys, folded_keys, marked_keys
 
 # Each order of n-gram has its own range of numbers, so that all features are keys of one kind.
 _GRAM_RANGE = SYMBOLS**ORDER
@@ -24,19 +24,20 @@ def _occurrences(batch: Batch) -> tuple[Array, Array, Array]:
         found.append((owners, keys[wanted], np.full(len(owners), kept)))
 
     for rows, letters in batch.folded:
-        keys, ends = folded_keys(letters), len(letters) + 1
+        folded = FoldedKeys.within(folded_keys(letters), len(letters))
         for order in range(1, ORDER + 1):
             # An n-gram holds the name's front edge once at most.
-            grams = keys[max(order - 2, 0) : ends] % SYMBOLS**order
+            grams = folded.grams[max(order - 2, 0) :] % SYMBOLS**order
             add(rows, grams + order * _GRAM_RANGE, kept=order == 1)
-        add(rows, keys[ends:-1])
+        add(rows, folded.ends)
     for rows, points in batch.marked:
-        keys, length = marked_keys(points, batch.scripts[rows]), len(points)
+        marked = MarkedKeys.within(marked_keys(points, batch.scripts[rows]), len(points))
+        # Only what holds more than a to z: the fold has the rest.
         odd = np.pad((points < ord("a")) | (points > ord("z")), ((1, 1), (0, 0)))
-        add(rows, keys[:length], odd[1:-1], kept=True)
-        add(rows, keys[length : 2 * length + 1], odd[:-1] | odd[1:])
-        add(rows, keys[2 * length + 1 : -3], odd[:-2] | odd[1:-1] | odd[2:])
-        add(rows, keys[-3:-1], kept=True)
+        add(rows, marked.characters, odd[1:-1], kept=True)
+        add(rows, marked.pairs, odd[:-1] | odd[1:])
+        add(rows, marked.triples, odd[:-2] | odd[1:-1] | odd[2:])
+        add(rows, marked.script, kept=True)
     owners, keys, kept = map(np.concatenate, zip(*found, strict=True))
     return owners, keys, kept
 

@@ -2,19 +2,23 @@
 
 import numpy as np
 import pandas as pd
+from pydantic import Field, PositiveInt
 from scipy import sparse
 
-from onoma.models import ngram
+from onoma.models import Model
+from onoma.models.ngram import MAX_ENTRY, NGram
 from onoma.names.batch import MARKED_LATIN, SYMBOLS, Array
 from onoma.names.keyindex import KeyIndex
-from onoma.training.examples import Examples, HeldOut, Validation
+from onoma.names.keys import ORDER, script_keys
+from onoma.training.examples import Examples, HeldOut
 from onoma.training.history import Trained, epoch_figures, epoch_progress
+from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
 from onoma.training.ngram.lexicon import Lexicon
-from onoma.training.ngram.linear import CLASS_WEIGHTS, fit_linear
-from onoma.workflow.params import NgramSettings
+from onoma.training.ngram.linear import fit_linear
+from onoma.training.settings import Section
 
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
@@ -27,6 +31,15 @@ _LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as ma
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
 
 
+class Settings(Section):
+    epochs: PositiveInt
+    learning_rate: float = Field(gt=0)
+    dropout: float = Field(ge=0, lt=1)
+    discount: float = Field(gt=0, lt=1)
+    max_features: int = Field(ge=1000, le=2_000_000)
+    max_lexicon: int = Field(ge=0, le=2_000_000)
+
+
 def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
     """A penalty for the labels that hardly write a script: strong evidence, but no ban."""
     scripts = examples.batch.scripts
@@ -34,7 +47,7 @@ def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
     others = np.unique(scripts[scripts > MARKED_LATIN])
     for script, column in zip(
         others,
-        pd.Index(features.keys).get_indexer(pd.Index(ngram.script_keys(others))),
+        pd.Index(features.keys).get_indexer(pd.Index(script_keys(others))),
         strict=True,
     ):
         share = examples.weights[scripts == script].sum(axis=0) / examples.weights.sum(axis=0)
@@ -60,15 +73,15 @@ def _quantised(rows: Array) -> Array:
     """Rows as int8. A row may shift freely, so what is clipped is the bottom of a very wide one."""
     rows = rows / np.float32(_STEP)
     high, low = rows.max(axis=1, keepdims=True), rows.min(axis=1, keepdims=True)
-    rows -= np.maximum((high + low) / 2, high - ngram.MAX_ENTRY).round()
-    quantised: Array = rows.round().clip(-ngram.MAX_ENTRY, ngram.MAX_ENTRY).astype(np.int8)
+    rows -= np.maximum((high + low) / 2, high - MAX_ENTRY).round()
+    quantised: Array = rows.round().clip(-MAX_ENTRY, MAX_ENTRY).astype(np.int8)
     return quantised
 
 
 def _compile(
     features: Features, weights: Array, lexicon: Lexicon, mixing: dict[str, float]
-) -> ngram.Family:
-    for order in range(2, ngram.ORDER + 1):  # each n-gram's row takes in that of its longest ending
+) -> NGram:
+    for order in range(2, ORDER + 1):  # each n-gram's row takes in that of its longest ending
         own = np.flatnonzero(features.orders == order)
         endings = features.gram_columns(features.grams[own] % SYMBOLS ** (order - 1), order - 1)
         weights[own] += weights[endings]
@@ -88,49 +101,48 @@ def _compile(
         "pilots": index.pilots,
         "slots": index.slots,
     }
-    return ngram.Family({"step": _STEP, "mixing": mixing}, arrays)
+    return NGram({"step": _STEP, "mixing": mixing}, arrays)
 
 
-def fit_ngram(
-    settings: NgramSettings,
-    examples: Examples,
-    validation: Validation,
-    *,
-    seed: int,
-    verbose: bool,
-    mixing: dict[str, float] | None = None,
-) -> Trained:
+def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Trained:
     """`mixing` comes from an earlier fit, for a refit on rows that include the held-out ones."""
+    settings: Settings = job.settings[family]
+    examples = job.examples
+    validation = job.validation
     features, inputs = Features.fit(
         examples.batch, examples.weights.sum(axis=1), settings.max_features
     )
-    grams, unseen = len(features.grams), features.transform(validation.spellings.batch)
+    grams = len(features.grams)
+    # The language models count spellings, not bearers.
+    counts = (inputs[:, :grams].T @ examples.weights.minimum(1)).toarray()
+    kneser_ney = kneser_ney_weights(features, counts, settings.discount)
+    script = _script_weights(features, examples)
+    lexicon = Lexicon.fit(examples, settings.max_lexicon)
+
+    def spelling_parts(rows: sparse.csr_array) -> list[Array]:
+        return [rows @ linear, rows[:, :grams] @ kneser_ney, (rows @ script).toarray()]
+
+    def curve_point(held: HeldOut, rows: sparse.csr_array) -> tuple[float, float]:
+        scores = np.tensordot([*_START.values()], spelling_parts(rows), 1)
+        return held.loss_and_accuracy(scores, job.curve_mix)
+
+    seen = features.transform(examples.sample.batch)
+    unseen = features.transform(validation.spellings.batch)
     epochs = round(settings.epochs * np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 1, 2))
-    mix = examples.weights.sum(axis=0) ** (1 - CLASS_WEIGHTS)
     history: list[dict[str, float]] = []
-    with epoch_progress("ngram", epochs, verbose) as show:
-        for linear, *train in fit_linear(
+    with epoch_progress(family, epochs, job.verbose) as show:
+        for linear in fit_linear(  # noqa: B007 (`spelling_parts` reads it)
             inputs,
             examples.weights,
             epochs=epochs,
             learning_rate=settings.learning_rate,
             dropout=settings.dropout,
-            seed=seed,
+            seed=job.seed,
         ):
-            val = validation.spellings.loss_and_accuracy(unseen @ linear, mix)
-            history.append(epoch_figures(len(history) + 1, (train[0], train[1]), val))
+            train = curve_point(examples.sample, seen)
+            val = curve_point(validation.spellings, unseen)
+            history.append(epoch_figures(len(history) + 1, train, val))
             show(history[-1])
-
-    # The language models count spellings, not bearers.
-    counts = (inputs[:, :grams].T @ examples.weights.minimum(1)).toarray()
-    kneser_ney = kneser_ney_weights(features, counts, settings.discount)
-    script, lexicon = (
-        _script_weights(features, examples),
-        Lexicon.fit(examples, settings.max_lexicon),
-    )
-
-    def spelling_parts(rows: sparse.csr_array) -> list[Array]:
-        return [rows @ linear, rows[:, :grams] @ kneser_ney, (rows @ script).toarray()]
 
     if mixing is None:
         fitted = fit_mixing(
@@ -147,3 +159,7 @@ def fit_ngram(
     weights = linear * np.float32(mixing["linear"]) + script * np.float32(mixing["script"])
     weights[:grams] += kneser_ney * np.float32(mixing["kneser_ney"])
     return Trained(_compile(features, weights, lexicon, mixing), history)
+
+
+def refit(model: NGram, job: Job) -> Model:
+    return fit(model.family, job, model.config["mixing"]).model

@@ -10,8 +10,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from onoma.models.ngram import ORDER
 from onoma.names.batch import SYMBOLS, Array
+from onoma.names.keys import ORDER
 from onoma.training.ngram.features import Features
 
 _CAUTION = 1.0  # unseen names added to every context, so that one sighting is not a rule

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from onoma.models.ngram import folded_keys, marked_keys
 from onoma.names.batch import Array, Batch
+from onoma.names.keys import folded_keys, marked_keys
 from onoma.training.examples import Examples
 
 # Evidence is log(1 + _SCALE × bearers / (the label's bearers + _PRIOR_BEARERS)).

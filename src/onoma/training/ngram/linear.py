@@ -8,7 +8,7 @@ from scipy import sparse, special
 from onoma.names.batch import Array
 
 _STEPS_PER_EPOCH, _MIN_BATCH, _MAX_BATCH = 100, 8, 2048
-CLASS_WEIGHTS = 0.25  # the power of 1 / label frequency by which rows are weighted
+_CLASS_WEIGHTS = 0.25  # the power of 1 / label frequency by which rows are weighted
 _DAMPING = 1.0  # Adagrad's starting sum, which keeps rare features from leaping at one example
 
 
@@ -30,17 +30,17 @@ def fit_linear(
     learning_rate: float,
     dropout: float,
     seed: int,
-) -> Iterator[tuple[Array, float, float]]:
-    """After each epoch: the weights [features, labels], the training loss and the accuracy.
+) -> Iterator[Array]:
+    """After each epoch: the weights [features, labels].
 
     The weights' scores take all labels as equally likely beforehand. Part of the label mix is
     taken out by weighting rows, and the rest is added to the scores in training only.
     """
     random = np.random.default_rng(seed)
     totals = np.maximum(targets.sum(axis=0), 1e-3)
-    targets = sparse.csr_array(targets.multiply(totals**-CLASS_WEIGHTS), dtype=np.float32)
+    targets = sparse.csr_array(targets.multiply(totals**-_CLASS_WEIGHTS), dtype=np.float32)
     targets /= targets.sum() / targets.shape[0]
-    offset = ((1 - CLASS_WEIGHTS) * np.log(totals)).astype(np.float32)
+    offset = ((1 - _CLASS_WEIGHTS) * np.log(totals)).astype(np.float32)
 
     size = int(np.clip(inputs.shape[0] // _STEPS_PER_EPOCH, _MIN_BATCH, _MAX_BATCH))
     order, scratch = random.permutation(inputs.shape[0]), np.zeros(inputs.shape[1], np.int32)
@@ -51,7 +51,6 @@ def fit_linear(
     squares = np.full(inputs.shape[1], _DAMPING, np.float32)
     rates = iter(np.linspace(learning_rate, 0, epochs * len(batches), False).tolist())
     for _ in range(epochs):
-        loss = right = 0.0
         for pick in random.permutation(len(batches)):
             columns, rows, wanted = batches[pick]
             kept = random.random(rows.nnz, np.float32) >= dropout
@@ -60,11 +59,9 @@ def fit_linear(
             )
             active, wanted = weights.take(columns, 0), wanted.toarray()
             predicted = special.softmax(rows @ active + offset, axis=1)
-            loss -= float(np.vdot(wanted, np.log(predicted + 1e-9)))
-            right += float(wanted[np.arange(len(wanted)), predicted.argmax(axis=1)].sum())
             gradient = rows.T @ (predicted * wanted.sum(axis=1, keepdims=True) - wanted)
             squares[columns] += np.einsum("ij,ij->i", gradient, gradient) / len(totals)
             gradient *= (next(rates) / np.sqrt(squares[columns]))[:, None]
             active -= gradient
             weights[columns] = active
-        yield weights, loss / inputs.shape[0], right / inputs.shape[0]
+        yield weights

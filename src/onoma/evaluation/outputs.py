@@ -1,0 +1,53 @@
+"""All the files of the evaluate stage."""
+
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import pandas as pd
+
+from onoma.answers.classifier import Classifier
+from onoma.evaluation import plots
+from onoma.evaluation.metrics import Outcomes, all_figures
+from onoma.evaluation.report import render_report
+from onoma.tables.formulas import inert
+
+_DVC_METRICS = ("accuracy", "macro_f1", "log_loss", "ece")
+_BASELINE = ("accuracy", "balanced_accuracy", "macro_f1")
+
+
+def _json(content: Any) -> bytes:
+    return (json.dumps(content, indent=2) + "\n").encode()
+
+
+def _csv(table: pd.DataFrame) -> bytes:
+    return table.map(inert).to_csv(index=False, lineterminator="\n").encode()
+
+
+def evaluate(
+    classifier: Classifier,
+    tables: Mapping[str, pd.DataFrame],
+    history: pd.DataFrame,
+    facts: Mapping[str, Any],
+) -> Iterator[tuple[str, bytes]]:
+    """Each file's name and content. `tables` are the split's; `facts` go to the report."""
+    commonest = str(tables["train"]["label"].mode()[0])
+    for side in ("val", "test"):
+        spellings = Outcomes.of(classifier, tables[side])
+        people = Outcomes.of(classifier, tables[f"{side}_people"], by_bearers=True)
+        baseline = spellings.always(commonest).headline()
+        figures = all_figures(spellings, people) | {"baseline": {k: baseline[k] for k in _BASELINE}}
+        yield f"{side}.json", _json(figures)
+        yield f"headline/{side}.json", _json({key: figures[key] for key in _DVC_METRICS})
+
+    # The rest is of the test rows.
+    yield "by_label.csv", _csv(spellings.by_label().round(4))
+    yield "confusion.csv", _csv(plots.confusion_cells(spellings, classifier.groups))
+    yield (
+        "confusion.png",
+        plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"),
+    )
+    yield "curves.png", plots.picture(plots.curves_figure(history), "png")
+    facts = {**facts, "figures": figures}
+    report = render_report(classifier, tables["test"], spellings, people, history, facts)
+    yield "report.html", report.encode()

@@ -1,0 +1,98 @@
+"""A name's n-grams, ends, script and whole, as 64-bit keys. They are part of the model format."""
+
+import functools
+import hashlib
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from onoma.names.batch import Array, gram_matrix
+from onoma.names.text import MAX_LENGTH
+
+ORDER = 4
+AFFIX_LENGTHS = (4, 5)
+LONGEST_SCRIPT_LENGTH = 5
+
+
+def _constants(purpose: str, count: int) -> Array:
+    """Random odd numbers that no release of any library can change."""
+    numbers: Array = np.frombuffer(hashlib.shake_128(purpose.encode()).digest(8 * count), "<i8") | 1
+    return numbers
+
+
+_MARKED_GRAM = _constants("marked n-gram", 3)
+_MARKED_NAME = _constants("marked name", MAX_LENGTH)
+_SCRIPT = _constants("script", LONGEST_SCRIPT_LENGTH + 1)
+
+
+def keyed_letters(length: int) -> list[tuple[str, list[int]]]:
+    """The kinds of key that a fold has, with the letters that each reads. The whole name is last."""
+    places = list(range(length))
+    sizes = [size for size in AFFIX_LENGTHS if size <= length]
+    return [
+        *((f"prefix {size}", places[:size]) for size in sizes),
+        *((f"suffix {size}", places[-size:]) for size in sizes),
+        (f"first of {length}", places[:1]),
+        (f"last of {length}", places[-1:]),
+        *([("both ends", [0, *places[-2:]])] if length > 3 else []),
+        ("name", places),
+    ]
+
+
+@functools.cache
+def _key_matrix(length: int) -> Array:
+    hashes = np.zeros((len(keyed_letters(length)), length))
+    for row, (kind, places) in zip(hashes, keyed_letters(length), strict=True):
+        row[places] = _constants(kind, len(places)) & (1 << 41) - 1  # sums stay exact as floats
+    return np.vstack([gram_matrix(length, ORDER), hashes])
+
+
+def folded_keys(letters: Array) -> Array:
+    """[length, names] -> [keys, names], in the order of `FoldedKeys`."""
+    keys: Array = _key_matrix(len(letters)).dot(letters).astype(np.int64)
+    return keys
+
+
+def script_keys(scripts: Array) -> Array:
+    keys: Array = scripts * _SCRIPT[0]
+    return keys
+
+
+def marked_keys(points: Array, scripts: Array) -> Array:
+    """[length, names] -> [keys, names], in the order of `MarkedKeys`."""
+    length = len(points)
+    edged = np.zeros((length + 2, points.shape[1]), np.int64)
+    edged[1:-1] = points
+    singles = (edged + 1) * _MARKED_GRAM[0]
+    pairs = (singles[:-1] + edged[1:]) * _MARKED_GRAM[1]
+    triples = (pairs[:-1] + edged[2:]) * _MARKED_GRAM[2]
+    script = [script_keys(scripts), scripts * _SCRIPT[min(length, LONGEST_SCRIPT_LENGTH)]]
+    whole = _MARKED_NAME[None, :length].dot(edged[1:-1])
+    return np.concatenate([singles[1:-1], pairs, triples, script, whole])
+
+
+class FoldedKeys(NamedTuple):
+    """Named views of `folded_keys`, or of anything laid out as they are."""
+
+    grams: Array  # the n-gram that ends at each letter, and at the edge
+    ends: Array  # the `keyed_letters`, but for the last
+    name: Array
+
+    @classmethod
+    def within(cls, keys: Array, length: int) -> Self:
+        return cls(keys[: length + 1], keys[length + 1 : -1], keys[-1])
+
+
+class MarkedKeys(NamedTuple):
+    """Named views of `marked_keys`. Pairs and triples take in the name's edges."""
+
+    characters: Array
+    pairs: Array
+    triples: Array
+    script: Array  # alone, and with the name's length
+    name: Array
+
+    @classmethod
+    def within(cls, keys: Array, length: int) -> Self:
+        pairs_end = 2 * length + 1
+        return cls(keys[:length], keys[length:pairs_end], keys[pairs_end:-3], keys[-3:-1], keys[-1])

@@ -1,0 +1,42 @@
+"""Trains a hybrid's members, and then the weights with which their scores are added."""
+
+import numpy as np
+from pydantic import Field
+
+from onoma.models.hybrid import Hybrid, member_parts
+from onoma.training.examples import HeldOut
+from onoma.training.history import Trained, epoch_figures
+from onoma.training.job import Job
+from onoma.training.mixing import fit_mixing
+from onoma.training.settings import Section
+
+
+class Settings(Section):
+    members: list[str] = Field(min_length=2)
+
+
+def fit(family: str, job: Job) -> Trained:
+    members = [job.fit(member) for member in job.settings[family].members]
+    models = [member.model for member in members]
+    spellings, people = job.validation
+    both = HeldOut(
+        spellings.forms + people.forms,
+        np.r_[spellings.targets, people.targets],
+        np.r_[spellings.weights, people.weights],
+    )
+    parts = member_parts(models, both.batch)
+    weights = fit_mixing(parts, both, [1 / len(models)] * len(parts)).weights
+    hybrid = Hybrid(models, weights, job.vectorizer)
+
+    # The curves are the last member's, with one more point for the finished sum.
+    history = members[-1].history
+    figures = [
+        rows.loss_and_accuracy(hybrid.scores(rows.batch), job.curve_mix)
+        for rows in (job.examples.sample, spellings)
+    ]
+    return Trained(hybrid, [*history, epoch_figures(len(history) + 1, *figures)])
+
+
+def refit(model: Hybrid, job: Job) -> Hybrid:
+    members = [job.refit(member) for member in model.members]
+    return Hybrid(members, model.config["weights"], job.vectorizer)

@@ -1,0 +1,50 @@
+"""What every family is trained from. A family names its trainer: a module here with `fit`."""
+
+import importlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from onoma.models import Model, family_class
+from onoma.names.batch import Array
+from onoma.names.vectorizer import Vectorizer
+from onoma.training.examples import Examples, Validation
+from onoma.training.history import Trained
+
+
+def _trainer(family: str) -> Any:
+    """Imported only now, since the networks' trainer brings torch with it."""
+    return importlib.import_module(f"{__package__}.{family_class(family).trainer}")
+
+
+def settings_class(family: str) -> Any:
+    """A network has its own. For the others it is the trainer's, so that they predict without pydantic."""
+    return getattr(family_class(family), "Settings", None) or _trainer(family).Settings
+
+
+@dataclass(frozen=True)
+class Job:
+    examples: Examples
+    validation: Validation
+    vectorizer: Vectorizer
+    settings: Mapping[str, Any]  # of the chosen family, and of any members
+    seed: int
+    device: str = "cpu"
+    checkpoints: Path | None = None
+    verbose: bool = False
+
+    @cached_property
+    def curve_mix(self) -> Array:
+        """The label mix under which all families' curves are measured, so that they compare."""
+        mix: Array = self.examples.weights.sum(axis=0) ** 0.5
+        return mix / mix.sum()  # type: ignore[no-any-return]
+
+    def fit(self, family: str) -> Trained:
+        trained: Trained = _trainer(family).fit(family, self)
+        return trained
+
+    def refit(self, model: Model) -> Model:
+        """Fit the model again on this job's rows, keeping what validation rows decided for it."""
+        return _trainer(model.family).refit(model, self) if model.can_refit else model
