@@ -5,7 +5,8 @@ from pathlib import Path
 import click
 
 from onoma.cli import options
-from onoma.errors import needs_extra, say
+from onoma.errors import OnomaError, needs_extra, say
+from onoma.project import project_root
 
 
 @click.command()
@@ -63,7 +64,6 @@ def register(run: str, name: str, alias: str) -> None:
     with needs_extra("train", "onoma register"):
         from onoma.tracking import registry
         from onoma.workflow.params import read_params
-    from onoma.project import project_root
 
     params = project_root() / "params.yaml"
     experiment = read_params(params).track.experiment if params.exists() else None
@@ -72,12 +72,17 @@ def register(run: str, name: str, alias: str) -> None:
 
 
 @click.command()
-@click.option("--port", type=click.IntRange(1, 65535), default=5000, show_default=True)
-def ui(port: int) -> None:
+@click.option("--port", type=click.IntRange(1, 65535), help="[default: 5000, or any that is free]")
+def ui(port: int | None) -> None:
     """Serve MLflow's pages for this project, on this machine only."""
+    params = project_root() / "params.yaml"
+    if not params.exists():
+        raise OnomaError(
+            f"`onoma ui` shows a project's runs, and {project_root()} has no params.yaml. "
+            "Go to your project's folder, or make one with `onoma init FOLDER`"
+        )
     with needs_extra("train", "onoma ui"):
-        from onoma.tracking.store import serve_ui
+        from onoma.tracking.ui import serve_ui
         from onoma.workflow.params import read_params
-    from onoma.project import project_root
 
-    serve_ui(read_params(project_root() / "params.yaml").track.experiment, port)
+    serve_ui(read_params(params).track.experiment, port)

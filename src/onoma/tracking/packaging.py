@@ -46,13 +46,12 @@ def _importable_copy() -> Iterator[Path]:
             sys.path.remove(scratch)
 
 
-def log_model(folder: Path) -> None:
+def log_model(classifier: Classifier, folder: Path, family: str) -> None:
     """Log to the active run. onoma is not on PyPI, so its code travels with the model."""
-    classifier = Classifier.load(folder)
     libraries = _LIBRARIES + classifier.model.libraries
     with _importable_copy() as code:
-        mlflow.pyfunc.log_model(
-            name="model",
+        logged = mlflow.pyfunc.log_model(
+            name=family,
             python_model=str(code / _SERVED),
             artifacts={"model": str(folder)},
             code_paths=[str(code)],
@@ -60,3 +59,7 @@ def log_model(folder: Path) -> None:
             input_example=pd.DataFrame({"surname": _EXAMPLE}),
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in libraries],
         )
+    # MLflow finds that one at runs:/RUN_ID/FAMILY. A copy gives every run runs:/RUN_ID/model.
+    with tempfile.TemporaryDirectory() as scratch:
+        copy = mlflow.artifacts.download_artifacts(logged.model_uri, dst_path=scratch)
+        mlflow.log_artifacts(copy, "model")

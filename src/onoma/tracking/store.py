@@ -3,18 +3,16 @@
 import os
 import re
 import sqlite3
-import sys
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 from pathlib import Path
-from typing import NoReturn
 
 import mlflow
 from mlflow import MlflowClient
 from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
-from onoma.errors import OnomaError, say
+from onoma.errors import OnomaError
 from onoma.project import project_root, scratch_folder
 from onoma.tracking.artifacts import artifact_folder, follow_move
 from onoma.tracking.database import (
@@ -40,6 +38,10 @@ def tracking_uri() -> str:
     """The store's address, which means the same in any folder."""
     uri, database = _chosen_uri() or "sqlite://", _database()
     return database_uri(database, like=uri) if database else uri
+
+
+def without_password(uri: str) -> str:
+    return re.sub(r"//[^/]*@", "//", uri)
 
 
 def is_remote() -> bool:
@@ -76,7 +78,7 @@ def open_store(*, create: bool = False, read_only: bool = False) -> Iterator[Mlf
             client = MlflowClient(uri)
         yield client
     except (MlflowException, SQLAlchemyError, sqlite3.Error) as error:
-        shown = database or re.sub(r"//[^/@]*@", "//", uri)  # without any password
+        shown = database or without_password(uri)
         cause = (
             "it cannot be reached"
             if "Max retries exceeded" in str(error)
@@ -113,26 +115,3 @@ def experiment_id(client: MlflowClient, name: str) -> str:
         for run in client.search_runs([experiment.experiment_id]):
             client.delete_run(run.info.run_id)
     return str(experiment.experiment_id)
-
-
-def serve_ui(experiment: str, port: int) -> NoReturn:
-    with store_lock(), open_store(create=True) as client:
-        page = (
-            f"#/experiments/{experiment_id(client, experiment)}/runs?workflowType=machine_learning"
-        )
-    if tracking_uri().startswith("http"):
-        say(f"The runs are at {tracking_uri().rstrip('/')}/{page}")
-        sys.exit(0)
-    say(f"The runs will be at http://127.0.0.1:{port}/{page}")
-    options = [
-        "--backend-store-uri",
-        tracking_uri(),
-        "--host",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--workers",
-        "1",
-    ]
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    os.execve(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options], environment)
