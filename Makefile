@@ -7,7 +7,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet -c constraints.txt
 
-.PHONY: run test lint ui compare bench release
+.PHONY: run test quick lint ui compare bench release
 
 run: .venv/.train .git
 	$(BIN)/dvc repro
@@ -17,6 +17,9 @@ run: .venv/.train .git
 
 test: lint
 	$(BIN)/pytest -n 2 --dist worksteal
+
+quick: .venv/.dev
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -30,6 +30,17 @@ settings.load_profile("quick")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not here")
 
+# A test that runs a pipeline or a browser is slow. Any other slow test says so with the marker.
+_SLOW_FIXTURES = {"trained_project", "page"}
+
+
+@pytest.hookimpl(tryfirst=True)  # before -m selects
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("installs"):
+            item.add_marker(pytest.mark.slow)
+
+
 _LANGUAGES = {
     "Italian": ("ber ros col mar fer gal lom pel", "a i o e", "etti ini ucci ello"),
     "Japanese": ("naka yama taka kawa fuji mizu", "shi ku no ha", "moto mura saki da"),
@@ -115,3 +126,15 @@ def trained_project(tmp_path_factory):
 @pytest.fixture
 def project(trained_project, tmp_path):
     return Path(shutil.copytree(trained_project, tmp_path / "project", symlinks=True))
+
+
+@pytest.fixture
+def page():
+    """A page in Chromium."""
+    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
+    if not chromium:
+        pytest.skip("Chromium is not installed")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=chromium).new_page()

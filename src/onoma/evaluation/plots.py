@@ -14,11 +14,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from onoma.errors import printable
+from onoma.evaluation.confusion import whole_matrix
 from onoma.evaluation.metrics import Outcomes
-from onoma.names.batch import Array
 
 BLUE, ORANGE, GREY = "#1f5f9e", "#d9730d", "#9aa3ad"
-MAX_MATRIX_LABELS = 80
 _STYLE: Any = {
     "text.parse_math": False,  # a label's $ is a dollar sign
     "svg.hashsalt": "onoma",  # the same bytes on every run
@@ -42,20 +41,11 @@ def picture(figure: Figure, format: str) -> bytes:
     return buffer.getvalue()
 
 
-def ordered_confusion(outcomes: Outcomes, groups: Mapping[str, str]) -> tuple[list[str], Array]:
-    """Labels by group and then by name, with their counts. Of very many, only the largest are kept."""
-    counts = outcomes.confusion()
-    largest = np.argsort(-counts.sum(axis=1), kind="stable")[:MAX_MATRIX_LABELS]
-    order = sorted(largest, key=lambda n: (groups.get(outcomes.labels[n], ""), outcomes.labels[n]))
-    return [outcomes.labels[n] for n in order], np.c_[
-        counts[np.ix_(order, order)], counts[order].sum(axis=1)
-    ]
-
-
 def confusion_cells(outcomes: Outcomes, groups: Mapping[str, str]) -> pd.DataFrame:
     """The matrix as rows, for `dvc plots`. Cells under half a percent are left out."""
-    labels, counts = ordered_confusion(outcomes, groups)
-    shares = (counts[:, :-1] / np.maximum(counts[:, -1:], 1)).round(2)
+    matrix = whole_matrix(outcomes, groups)
+    labels = matrix.rows
+    shares = matrix.shares.round(2)
     cells = [
         (labels[row], labels[column], shares[row, column])
         for row, column in np.argwhere(shares > 0).tolist()
@@ -65,8 +55,9 @@ def confusion_cells(outcomes: Outcomes, groups: Mapping[str, str]) -> pd.DataFra
 
 @styled
 def confusion_figure(outcomes: Outcomes, groups: Mapping[str, str]) -> Figure:
-    labels, counts = ordered_confusion(outcomes, groups)
-    shares = counts[:, :-1] / np.maximum(counts[:, -1:], 1)
+    matrix = whole_matrix(outcomes, groups)
+    labels = matrix.rows
+    shares = matrix.shares
     side = 4 + 0.19 * len(labels)
     figure = Figure((side + 0.8, side), layout="constrained")
     axes = figure.subplots()
@@ -108,7 +99,7 @@ def _draw_curve(axes: Axes, history: pd.DataFrame, measure: str) -> None:
             color=colour,
             label=name,
         )
-    axes.set(xlabel="Epoch", ylabel=measure.capitalize())
+    axes.set(xlabel="Epoch", ylabel=f"Weighted {measure}")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     axes.legend(frameon=False)
 
@@ -137,7 +128,9 @@ def _percent_axes(xlabel: str, ylabel: str) -> tuple[Figure, Axes]:
 @styled
 def reliability_figure(sets: Mapping[str, Outcomes]) -> Figure:
     figure, axes = _percent_axes("Probability given", "Answers that were right")
-    axes.plot([0, 1], [0, 1], "--", color=GREY, linewidth=1)
+    axes.plot(
+        [0, 1], [0, 1], "--", color=GREY, linewidth=1, label="Exactly as sure as it should be"
+    )
     for (name, outcomes), colour in zip(sets.items(), (BLUE, ORANGE), strict=True):
         weight, confidence, right = outcomes.reliability()
         filled = weight > 0.002
@@ -148,7 +141,7 @@ def reliability_figure(sets: Mapping[str, Outcomes]) -> Figure:
             color=colour,
             label=name,
         )
-    axes.legend(frameon=False)
+    axes.legend(frameon=False, loc="lower right", fontsize=9)
     return figure
 
 

@@ -1,6 +1,7 @@
 """Writes the report: one page that opens offline. It holds names, so it stays out of git."""
 
 import base64
+import hashlib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -11,12 +12,20 @@ import pandas as pd
 from matplotlib.figure import Figure
 
 from onoma.answers.classifier import Classifier
-from onoma.evaluation import plots
+from onoma.evaluation import confusion, plots, trust
 from onoma.evaluation.metrics import Outcomes, bootstrap
 from onoma.names.batch import encode, script_names
 
-_SHOWN_PAIRS, _SHOWN_MISTAKES, _MISTAKES_PER_LABEL = 20, 18, 2
+_SHOWN_MISTAKES = 16
+_MISTAKES_PER_LABEL = 2
 _LENGTHS = {"1–3": 3, "4–5": 5, "6–7": 7, "8–9": 9, "10–12": 12, "13 or more": np.inf}
+# MLflow's viewer blocks links within a page. The page allows this one script, by its hash.
+_SCRIPT = """
+for (const link of document.querySelectorAll("nav a")) link.onclick = event => {
+  event.preventDefault();
+  document.querySelector(link.hash).scrollIntoView();
+};
+"""
 
 
 def _image(figure: Figure) -> str:
@@ -28,24 +37,6 @@ def _accuracy_by(kinds: Any, outcomes: Outcomes) -> list[dict[Any, Any]]:
         pd.Series(outcomes.right).groupby(kinds, observed=True).agg(rows="size", accuracy="mean")
     )
     return table.rename_axis("kind").reset_index().to_dict("records")
-
-
-def _confused_pairs(outcomes: Outcomes) -> list[dict[str, Any]]:
-    counts = outcomes.confusion()
-    totals = counts.sum(axis=1, keepdims=True)
-    np.fill_diagonal(counts, 0)
-    # Adding to the total keeps a label of three rows from leading the list.
-    worst = np.argsort(-(counts / (totals + 20)), axis=None, kind="stable")[:_SHOWN_PAIRS]
-    return [
-        {
-            "label": outcomes.labels[row],
-            "predicted": outcomes.labels[column],
-            "rows": counts[row, column],
-            "share": counts[row, column] / totals[row, 0],
-        }
-        for row, column in zip(*np.unravel_index(worst, counts.shape), strict=True)
-        if counts[row, column]
-    ]
 
 
 def _confident_mistakes(rows: pd.DataFrame, outcomes: Outcomes) -> list[dict[Any, Any]]:
@@ -71,9 +62,10 @@ def render_report(
     history: pd.DataFrame,
     facts: Mapping[str, Any],
 ) -> str:
-    """`facts` has the test `figures`, and the reports of the `normalize` and `split` stages."""
+    """`facts` has the test `figures`, the reports of the `normalize` and `split` stages, and
+    `refit`: whether data/model is then fitted again on the held-out rows."""
     sets = {"Unseen spellings": spellings, "People at random": people}
-    labels, counts = plots.ordered_confusion(spellings, classifier.groups)
+    aim = classifier.calibration.precision
     lengths = pd.cut(
         rows["fold"].str.len().to_numpy(), [0, *_LENGTHS.values()], labels=list(_LENGTHS)
     )
@@ -84,18 +76,29 @@ def render_report(
         undefined=jinja2.StrictUndefined,
         trim_blocks=True,
     )
-    templates.filters |= {"percent": "{:.1%}".format, "whole": "{:,.0f}".format}
+    templates.filters |= {
+        "percent": "{:.1%}".format,
+        "rough": "{:.0%}".format,
+        "whole": "{:,.0f}".format,
+    }
     return templates.get_template("report.html").render(
         **facts,
         model=classifier,
+        script=_SCRIPT,
+        script_hash=base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode(),
         intervals={
             key: bootstrap(o).quantile([0.025, 0.975])
             for key, o in (("spellings", spellings), ("people", people))
         },
         by_label=spellings.by_label().sort_values("recall", kind="stable").to_dict("records"),
-        matrix_labels=labels,
-        matrix=counts.tolist(),
-        pairs=_confused_pairs(spellings),
+        taken_for=confusion.mostly_taken_for(spellings),
+        matrix=confusion.whole_matrix(spellings, classifier.groups),
+        panels=confusion.panels(spellings, classifier.groups),
+        pairs=confusion.confused_pairs(spellings),
+        verdict=trust.verdict(spellings),
+        weak_answers=trust.often_wrong(spellings, spellings.predicted, aim),
+        weak_labels=trust.often_wrong(spellings, spellings.truth, aim),
+        enough_answers=trust.ENOUGH_ANSWERS,
         mistakes=_confident_mistakes(rows, spellings),
         by_script=sorted(_accuracy_by(scripts, spellings), key=lambda row: -row["rows"]),
         by_length=_accuracy_by(lengths, spellings),
