@@ -1,6 +1,7 @@
 """Runs the `sh` and `python` examples of the README and the docs, page by page.
 
-`bash` blocks install, download or serve, which other tests do in their own way.
+`bash` blocks install, download or serve, which other tests do in their own way. A `text` block
+straight after an example is what that example prints.
 """
 
 import os
@@ -20,8 +21,8 @@ def blocks(page, languages):
     )
 
 
-@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "sh|python")], ids=lambda p: p.name)
-def test_the_examples_run(page, project):
+@pytest.mark.parametrize("doc", [p for p in PAGES if blocks(p, "sh|python")], ids=lambda p: p.name)
+def test_the_examples_run(doc, project):
     (project / "people.csv").write_text("surname,city,households\nRossi,Leeds,2\nKim,Seoul,3\n")
     write_names(project / "labelled.csv")
     environment = os.environ | {
@@ -29,11 +30,15 @@ def test_the_examples_run(page, project):
         "PYSPARK_PYTHON": sys.executable,
         "SPARK_LOCAL_IP": "127.0.0.1",
     }
-    for language, code in blocks(page, "sh|python"):
+    printed = ""
+    for language, code in blocks(doc, "sh|python|text"):
+        if language == "text":
+            assert code == printed
+            continue
         if "pyspark" in code and not shutil.which("java"):
             pytest.skip("the Spark example needs Java 17, which is not installed")
         runner = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
-        run(*runner, "-c", code, cwd=project, env=environment)
+        printed = run(*runner, "-c", code, cwd=project, env=environment).stdout
 
 
 def test_the_readme_shows_a_real_prediction():
@@ -42,12 +47,12 @@ def test_the_readme_shows_a_real_prediction():
     assert run("bash", "-c", command).stdout == shown
 
 
-@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_somewhere(page):
+@pytest.mark.parametrize("doc", PAGES, ids=lambda doc: doc.name)
+def test_links_lead_somewhere(doc):
     for target, anchor in re.findall(
-        r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text(encoding="utf-8")
+        r"\]\((?!http)([^)#]*)#?([^)]*)\)", doc.read_text(encoding="utf-8")
     ):
-        file = page.parent / target if target else page
+        file = doc.parent / target if target else doc
         assert file.exists(), target
         if anchor:
             headings = re.findall(r"^#+ (.*)", file.read_text(encoding="utf-8"), re.M)
