@@ -7,7 +7,7 @@ import sys
 from contextlib import closing
 
 import pytest
-from conftest import made_up_names, run, write_names
+from conftest import ROOT, made_up_names, run, write_names
 from helpers import runs_of, store
 
 import onoma
@@ -23,11 +23,19 @@ def die(connection, cursor, statement, *_):
 """
 
 
+_PYFUNC = """
+import sys, mlflow, pandas as pd
+print(mlflow.pyfunc.load_model(sys.argv[1]).predict(pd.DataFrame({"surname": ["Kowalski"]})).origin[0])
+"""
+_RELEASE = "3a62ec8"
+
+
 def _answer(address):
     return onoma.load(address).rank("Kowalski")[0][0]
 
 
 @pytest.mark.parametrize("database", ["mlflow.db", "stores/runs.db"])
+@pytest.mark.slow
 def test_a_relative_store_keeps_its_runs_and_moves_with_the_project(
     project, database, cli, monkeypatch
 ):
@@ -44,6 +52,7 @@ def test_a_relative_store_keeps_its_runs_and_moves_with_the_project(
     assert _answer("models:/onoma@champion") == "Polish"
 
 
+@pytest.mark.slow
 def test_loading_changes_the_database_only_after_a_move(project, monkeypatch):
     (logged,) = runs_of(store(project))
     address = f"runs:/{logged.info.run_id}/model"
@@ -60,12 +69,42 @@ def test_loading_changes_the_database_only_after_a_move(project, monkeypatch):
     assert _answer(address) == "Polish"
 
 
+@pytest.mark.slow
 def test_a_database_that_moved_alone_keeps_its_models(trained_project, tmp_path, cli):
     shutil.copy(trained_project / "mlflow.db", tmp_path)
     cli("register", runs_of(store(tmp_path))[0].info.run_name)
     assert _answer("models:/onoma@champion") == "Polish"
 
 
+@pytest.mark.slow
+def test_a_store_of_the_last_release_opens_whole_and_takes_new_runs(project, tmp_path, cli):
+    archive = run("git", "archive", "-o", tmp_path / "old.tar", _RELEASE, cwd=ROOT, check=False)
+    if archive.returncode:
+        pytest.skip("this checkout lacks the last release's commit")
+    (tmp_path / "old").mkdir()
+    run("tar", "xf", "old.tar", "-C", "old")
+    both = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{tmp_path / 'mlflow.db'}"}
+    old = both | {"PYTHONPATH": str(tmp_path / "old/src")}
+    run("onoma", "init", "earlier", "--data", project / "data/private/names.csv", env=old)
+    run("dvc", "repro", cwd="earlier", env=old)
+    client = store(tmp_path)
+    (before,) = runs_of(client)
+
+    run(sys.executable, "stages/track.py", cwd=project, env=both)
+    new, after = runs_of(client)
+    assert after.to_dictionary() == before.to_dictionary()
+    assert "mlflow.sharedViewState.best-first" in client.get_experiment_by_name("onoma").tags
+    for logged, model_name in ((after, "model"), (new, "ngram")):
+        (model,) = client.get_run(logged.info.run_id).outputs.model_outputs
+        assert client.get_logged_model(model.model_id).name == model_name
+        address = f"runs:/{logged.info.run_id}/model"
+        assert _answer(address) == "Polish"
+        assert run(sys.executable, "-c", _PYFUNC, address, env=both).stdout == "Polish\n"
+        cli("register", logged.info.run_id)
+        assert _answer("models:/onoma@champion") == "Polish"
+
+
+@pytest.mark.slow
 def test_register_takes_only_this_projects_run(project, cli, monkeypatch):
     monkeypatch.chdir(project)
     client = store(project)
@@ -89,6 +128,7 @@ def test_register_takes_only_this_projects_run(project, cli, monkeypatch):
     assert "ambiguous" in cli("register", ours.info.run_name, fails=True).output
 
 
+@pytest.mark.slow
 def test_a_killed_creation_leaves_no_database_and_a_half_made_one_is_mended(tmp_path, cli):
     killed = run(sys.executable, "-c", _DIE_WHILE_CREATING + _OPEN, cwd=tmp_path, check=False)
     assert killed.returncode == 9
@@ -103,6 +143,7 @@ def test_a_killed_creation_leaves_no_database_and_a_half_made_one_is_mended(tmp_
     assert default.artifact_location == (tmp_path / "mlartifacts/0").as_uri()
 
 
+@pytest.mark.slow
 def test_a_database_with_runs_is_never_made_anew(project, monkeypatch):
     monkeypatch.chdir(project)
     with closing(sqlite3.connect("mlflow.db")) as database, database:
@@ -119,6 +160,7 @@ def test_a_store_in_memory_is_refused(cli, monkeypatch):
 
 
 @pytest.mark.installs
+@pytest.mark.slow
 def test_sqlalchemy_2_0_opens_a_path_with_a_space_and_an_accent(tmp_path):
     older = tmp_path / "older"
     run(sys.executable, "-m", "pip", "install", "--no-deps", "-t", older, "sqlalchemy==2.0.*")
@@ -129,6 +171,7 @@ def test_sqlalchemy_2_0_opens_a_path_with_a_space_and_an_accent(tmp_path):
     assert (folder / "mlflow.db").stat().st_size
 
 
+@pytest.mark.slow
 def test_dvc_add_versions_names_and_keeps_them_out_of_git(project):
     def in_git():
         every_file = run("git", "log", "--all", "--name-only", "--format=", cwd=project).stdout

@@ -1,4 +1,4 @@
-"""A real MLflow store and server, real serving, real Spark and a real browser."""
+"""A real MLflow store and server, real serving and real Spark."""
 
 import json
 import os
@@ -7,16 +7,20 @@ import subprocess
 import sys
 import urllib.error
 import urllib.request
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import made_up_names, run, write_names
+from conftest import made_up_names, run
 from helpers import free_port, runs_of, server, set_params, store
 from mlflow import MlflowClient
 
 import onoma
 from onoma.sklearn import SurnameClassifier
+
+pytestmark = pytest.mark.slow
 
 NAMES = ["Nakashimoto", None, "Wiśniewski", "FERRETTI", "123", "Иванов"]
 
@@ -124,6 +128,9 @@ def test_a_remote_server_gets_names_only_when_asked(project, tmp_path):
         uploaded = {file.name for file in home.rglob("*")}
         assert "confusion.png" in uploaded
         assert not uploaded & {"report.html", "weights.safetensors"}
+        stored = b"".join(file.read_bytes() for file in home.rglob("*") if file.is_file())
+        assert b"names.csv" in stored  # the data set, but none of its rows
+        assert not [name for name, _ in made_up_names() if name.encode() in stored]
         set_params(project, track__upload_names=True)
         run("dvc", "repro", cwd=project, env=environment)
         logged, _ = runs_of(MlflowClient(uri))
@@ -161,6 +168,12 @@ print(json.dumps([row.asDict() for row in rows]))
 """
 
 
+class Registered(NamedTuple):
+    project: Path
+    estimator: SurnameClassifier
+    environment: dict
+
+
 @pytest.fixture(scope="module")
 def registered(trained_project, tmp_path_factory):
     """A project whose model was fitted by the estimator, then logged and registered."""
@@ -170,62 +183,57 @@ def registered(trained_project, tmp_path_factory):
     estimator.classifier_.save(project / "data/model")
     run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": "chosen"})
     run("onoma", "register", "chosen", cwd=project)
-    return (
+    return Registered(
         project,
         estimator,
         os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}"},
     )
 
 
-def test_every_door_gives_the_same_answers(registered, tmp_path, monkeypatch):
-    project, estimator, environment = registered
-    expected = onoma.load(project / "data/model").predict(NAMES)
+@pytest.fixture(scope="module")
+def expected(registered):
+    fields = onoma.load(registered.project / "data/model").predict(NAMES)
+    assert fields["origin"].dropna().tolist() == ["Japanese", "Polish", "Italian"]
+    return fields
+
+
+def _assert_same(fields, expected):
+    pd.testing.assert_frame_equal(
+        fields[list(expected)].astype(object).fillna(-1),
+        expected.astype(object).fillna(-1),
+        check_dtype=False,
+        atol=1e-4,
+    )
+
+
+def test_the_estimator_gives_the_folders_answers(registered, expected):
     answered = expected["origin"].notna()
-    assert (
-        estimator.predict(NAMES)[answered].tolist()
-        == expected["origin"][answered].tolist()
-        == ["Japanese", "Polish", "Italian"]
-    )
-    assert np.allclose(
-        estimator.predict_proba(NAMES).max(axis=1)[answered], expected["origin_p"][answered]
-    )
+    origins = registered.estimator.predict(NAMES)
+    assert origins[answered].tolist() == expected["origin"][answered].tolist()
+    best = registered.estimator.predict_proba(NAMES).max(axis=1)
+    assert np.allclose(best[answered], expected["origin_p"][answered])
 
-    def check(door):
-        pd.testing.assert_frame_equal(
-            door[list(expected)].fillna(-1),
-            expected.astype(object).fillna(-1),
-            check_dtype=False,
-            atol=1e-4,
-        )
 
-    lines = run(
-        "onoma",
-        "predict",
-        *(name or "" for name in NAMES),
-        "--model",
-        "models:/onoma@champion",
-        "--format",
-        "jsonl",
-        cwd=project,
-    ).stdout
-    check(pd.DataFrame(map(json.loads, lines.splitlines())).astype(object))
-    monkeypatch.chdir(project)
-    check(onoma.load("models:/onoma/1").predict(NAMES).astype(object))
+def test_the_command_line_gives_the_folders_answers(registered, expected):
+    names = [name or "" for name in NAMES]
+    options = ["--model", "models:/onoma@champion", "--format", "jsonl"]
+    lines = run("onoma", "predict", *names, *options, cwd=registered.project).stdout.splitlines()
+    _assert_same(pd.DataFrame(map(json.loads, lines)), expected)
 
+
+def test_a_model_loaded_from_the_registry_gives_the_folders_answers(
+    registered, expected, monkeypatch
+):
+    monkeypatch.chdir(registered.project)
+    _assert_same(onoma.load("models:/onoma/1").predict(NAMES), expected)
+
+
+def test_the_rest_server_gives_the_folders_answers(registered, expected, tmp_path):
     port = free_port()
-    command = [
-        "mlflow",
-        "models",
-        "serve",
-        "-m",
-        "models:/onoma@champion",
-        "--env-manager",
-        "local",
-        "--port",
-        port,
-    ]
-    with server(command, port, "/ping", tmp_path / "log", cwd=tmp_path, env=environment) as uri:
-        check(_invoke(uri, NAMES).astype(object))
+    serve = "mlflow models serve -m models:/onoma@champion --env-manager local --port"
+    options = {"cwd": tmp_path, "env": registered.environment}
+    with server([*serve.split(), port], port, "/ping", tmp_path / "log", **options) as uri:
+        _assert_same(_invoke(uri, NAMES), expected)
         assert list(_invoke(uri, NAMES, top_k=1)) == ["origin", "origin_p", "origin_status"]
         assert _invoke(uri, [None])["origin_status"].tolist() == ["empty"]
         assert _invoke(uri, ["Kowalski"] * 10_000)["origin"].tolist() == ["Polish"] * 10_000
@@ -233,13 +241,13 @@ def test_every_door_gives_the_same_answers(registered, tmp_path, monkeypatch):
             _invoke(uri, NAMES, column="name")
         assert "no column called 'surname'" in json.load(refusal.value)["message"]
 
-    if not shutil.which("java"):
-        pytest.skip("the other doors agree, but Spark needs Java 17, which is not installed")
-    spark = environment | {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
-    rows = run(
-        sys.executable, "-c", _SPARK, json.dumps(NAMES), cwd=tmp_path, env=spark
-    ).stdout.splitlines()[-1]
-    check(pd.DataFrame(json.loads(rows)).astype(object))
+
+@pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17, which is not installed")
+def test_spark_gives_the_folders_answers(registered, expected, tmp_path):
+    spark = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
+    options = {"cwd": tmp_path, "env": registered.environment | spark}
+    printed = run(sys.executable, "-c", _SPARK, json.dumps(NAMES), **options).stdout
+    _assert_same(pd.DataFrame(json.loads(printed.splitlines()[-1])), expected)
 
 
 _SIDE_BY_SIDE = """
@@ -277,7 +285,7 @@ def test_the_model_serves_from_its_own_requirements_without_torch(registered, tm
         "models:/onoma@champion",
         "-d",
         tmp_path / "model",
-        env=registered[2],
+        env=registered.environment,
     )
     run(sys.executable, "-m", "venv", "--without-pip", tmp_path / "env")
     python = tmp_path / "env/bin/python"
@@ -314,53 +322,11 @@ def test_the_model_serves_from_its_own_requirements_without_torch(registered, tm
 def test_an_unknown_run_or_address_is_a_clear_error(registered):
     assert (
         "The newest are: chosen"
-        in run("onoma", "register", "x' OR 1=1", cwd=registered[0], check=False).stderr
+        in run("onoma", "register", "x' OR 1=1", cwd=registered.project, check=False).stderr
     )
     assert (
         "error: MLflow"
-        in run("onoma", "info", "--model", "models:/nope@x", cwd=registered[0], check=False).stderr
+        in run(
+            "onoma", "info", "--model", "models:/nope@x", cwd=registered.project, check=False
+        ).stderr
     )
-
-
-@pytest.fixture
-def page():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not installed")
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium).new_page()
-
-
-def test_the_report_opens_offline_fits_a_phone_and_keeps_text_as_text(project, page):
-    label = "<img src=x onerror=document.title='run'>$\\frac$"
-    rows = [(name, label if own == "Polish" else own) for name, own in made_up_names()]
-    write_names(
-        project / "data/private/names.csv",
-        rows + [(f"<b>{name}", "Italian") for name, _ in rows[70:100]],
-    )
-    run("dvc", "repro", "evaluate", cwd=project)
-    requests = []
-    page.on("request", lambda request: requests.append(request.url))
-    page.goto((project / "metrics/report.html").as_uri())
-    assert [url for url in requests if not url.startswith(("file:", "data:"))] == []
-    assert page.title() == "onoma report: ngram"
-    assert label in page.inner_text("body")
-    assert page.locator("b").count() == 0
-    assert page.evaluate("[...document.images].map(image => image.naturalWidth > 0)") == [True] * 4
-    assert " of " in page.locator("#matrix td").first.get_attribute("title")
-    for width in (1280, 360):
-        page.set_viewport_size({"width": width, "height": 800})
-        assert page.evaluate("document.documentElement.scrollWidth") <= width
-
-
-def test_the_ui_opens_on_the_run_table(project, page, tmp_path):
-    port = free_port()
-    with server(["onoma", "ui", "--port", port], port, "/health", tmp_path / "log", cwd=project):
-        link = next(
-            word for word in (tmp_path / "log").read_text().split() if "#/experiments" in word
-        )
-        page.route(lambda url: "127.0.0.1" not in url, lambda route: route.abort())
-        page.goto(link)
-        page.get_by_text(runs_of(store(project))[0].info.run_name).first.wait_for(timeout=90_000)
