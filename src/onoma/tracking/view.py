@@ -24,8 +24,8 @@ _VIEW = {
     "columnWidths": _COLUMN_WIDTHS,
 }
 _DESCRIPTION = """\
-Rank runs on the same data by **val_macro_f1**: higher is better. The view "Best first" does so;
-"Override saved view" keeps its columns after a reload.
+Rank runs on the same data by **val_macro_f1**: higher is better. The view "Best first" does so.
+Press "Override saved view" to keep its columns after a reload.
 
 Macro-F1 is each label's F1 score, averaged, so a rare label counts as much as a common one.
 Choose a model by `val_*` (validation rows), then quote `macro_f1` and the other figures without
