@@ -30,14 +30,19 @@ settings.load_profile("quick")
 
 needs_shared = pytest.mark.skipif(not SHARED.is_dir(), reason="../shared/data is not here")
 
-# A test that runs a pipeline or a browser is slow. Any other slow test says so with the marker.
+# A test that runs a pipeline or a large program is slow. Any other says so with the marker.
 _SLOW_FIXTURES = {"trained_project", "page"}
+_SLOW_WORDS = {"spark", "libreoffice"}  # in a test's name
 
 
 @pytest.hookimpl(tryfirst=True)  # before -m selects
 def pytest_collection_modifyitems(items):
     for item in items:
-        if _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("installs"):
+        if (
+            _SLOW_FIXTURES & set(item.fixturenames)
+            or _SLOW_WORDS & set(item.originalname.split("_"))
+            or item.get_closest_marker("installs")
+        ):
             item.add_marker(pytest.mark.slow)
 
 
