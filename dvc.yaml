@@ -26,7 +26,7 @@ stages:
   enrich:
     cmd: python stages/enrich.py
     params: [seed, enrich]
-    deps: [data/split, data/origins.csv,
+    deps: [data/split, data/origins.csv, data/countries.csv,
       stages/enrich.py, src/onoma/workflow, src/onoma/prepare, src/onoma/corpora,
       src/onoma/training, src/onoma/names]
     outs: [data/enriched.parquet]
@@ -50,7 +50,7 @@ stages:
     cmd: python stages/calibrate.py
     params: [seed, balance, split, enrich, calibrate]
     deps: [data/trained, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
-      data/origins.csv, metrics/normalize.json,
+      data/origins.csv, data/countries.csv, metrics/normalize.json,
       stages/calibrate.py, src/onoma/workflow, src/onoma/training, src/onoma/corpora,
       src/onoma/answers, src/onoma/names]
     outs: [data/calibrated]
@@ -75,7 +75,7 @@ stages:
   refit:
     cmd: python stages/refit.py
     params: [refit, seed, enrich, vectorize]
-    deps: [data/calibrated, data/settings.json, data/normalized.parquet, data/split, data/origins.csv,
+    deps: [data/calibrated, data/settings.json, data/normalized.parquet, data/split, data/origins.csv, data/countries.csv,
       stages/refit.py, src/onoma/workflow, src/onoma/prepare, src/onoma/training, src/onoma/corpora,
       src/onoma/evaluation, src/onoma/answers, src/onoma/names]
     outs: [data/model]

@@ -57,8 +57,8 @@ models:
     learning_rate: 0.15
     dropout: 0.2
     discount: 0.9
-    max_features: 140000
-    max_lexicon: 400000
+    max_features: 150000
+    max_lexicon: 500000
   hybrid:
     members: [ngram, gru]
   mlp:

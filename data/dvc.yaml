@@ -4,8 +4,9 @@ stages:
   world:
     wdir: ..
     cmd: python stages/world.py
-    deps: [data/origins.csv, stages/world.py, src/onoma/corpora, src/onoma/names]
-    outs: [data/raw/world.csv: {cache: false}, data/raw/habits.json: {cache: false}]
+    deps: [data/sources.csv, data/origins.csv, data/countries.csv, data/surnames.csv,
+      stages/world.py, src/onoma/corpora, src/onoma/names]
+    outs: [data/raw/world.csv: {cache: false}]
 
   tutorial:
     wdir: ..

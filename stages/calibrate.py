@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.corpora.origins import read_origins
+from onoma.corpora.origins import Atlas
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import model_info
@@ -19,7 +19,7 @@ with reported():
         pd.read_parquet("data/enriched.parquet"),
         records.read_split("data/split"),
         vectorizer,
-        read_origins(Path("data/origins.csv")),
+        Atlas.read(Path("data")),
         params,
     )
     info = model_info(records.read_json("metrics/normalize.json"), params)

@@ -4,14 +4,14 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.corpora.origins import read_origins
+from onoma.corpora.origins import Atlas
 from onoma.errors import say
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 
 with reported():
     split = records.read_split("data/split")
-    origins = read_origins(Path("data/origins.csv"))
-    rows = steps.enrich(split.persons, split.held_out_folds(), origins, read_params())
+    atlas = Atlas.read(Path("data"))
+    rows = steps.enrich(split.persons, split.held_out_folds(), atlas, read_params())
     records.write_parquet("data/enriched.parquet", rows)
     say(f"Training rows: {len(rows):,}")

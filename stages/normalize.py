@@ -4,6 +4,7 @@ from pathlib import Path
 
 from _stage import reported
 
+from onoma.corpora.origins import MIXED
 from onoma.errors import OnomaError, say
 from onoma.files import write_json
 from onoma.workflow import records, steps
@@ -20,8 +21,9 @@ with reported():
     records.write_parquet("data/normalized.parquet", rows)
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
+    labels = len(report["rows_by_label"].keys() - {MIXED})
     say(
-        f"Kept {report['rows_kept']:,} spellings of {len(report['rows_by_label'])} labels, "
+        f"Kept {report['rows_kept']:,} spellings of {labels} labels, "
         f"from {report['rows_read']:,} rows."
     )
     for reason, dropped in report["rows_dropped"].items():

@@ -7,7 +7,7 @@ import pandas as pd
 from _stage import reported
 
 from onoma.answers.classifier import Classifier
-from onoma.corpora.origins import read_origins
+from onoma.corpora.origins import Atlas
 from onoma.evaluation.metrics import held_out_figures
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
@@ -16,7 +16,7 @@ with reported():
     params = read_params()
     measured = Classifier.load(Path("data/calibrated"))
     rows = pd.read_parquet("data/normalized.parquet")
-    classifier = steps.refit(measured, rows, read_origins(Path("data/origins.csv")), params)
+    classifier = steps.refit(measured, rows, Atlas.read(Path("data")), params)
 
     tables = records.read_split("data/split").tables
     refitted = steps.will_refit(measured, params)

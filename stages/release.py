@@ -8,7 +8,7 @@ from _stage import reported
 from onoma import SHIPPED_MODEL
 from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError, say
-from onoma.files import replacing_folder, write_bytes
+from onoma.files import replacing_folder
 
 with reported():
     classifier = Classifier.load(Path("data/model"))
@@ -17,6 +17,5 @@ with reported():
         raise OnomaError("only a model of the world corpus that needs no torch can be shipped")
     with replacing_folder(SHIPPED_MODEL) as draft:
         shutil.copytree("data/model", draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
-    write_bytes(SHIPPED_MODEL.with_name("habits.json"), Path("data/raw/habits.json").read_bytes())
     size = sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir())
     say(f"Wrote {SHIPPED_MODEL}: {size / 1e6:.1f} MB")

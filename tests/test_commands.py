@@ -116,7 +116,7 @@ def test_info_tells_where_the_shipped_model_came_from(cli, model):
     shown = cli("info").stdout
     assert all(
         word in shown
-        for word in ("name2nat", model.info["commit"], '"balance": 1', "macro_f1", "Zulu")
+        for word in ("name2nat", model.info["data_sha256"], '"balance": 0.5', "macro_f1", "Zulu")
     )
     assert [row["origin"] for row in records(cli("info", "--format", "csv"))] == model.labels
 

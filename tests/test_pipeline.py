@@ -18,7 +18,6 @@ from conftest import ROOT, limited, made_up_names, run, write_names
 from helpers import read_split, runs_of, set_params, stages_run, store
 
 import onoma
-from onoma.names.batch import encode
 from onoma.sklearn import SurnameClassifier
 
 HEADLINE = {"accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece"}
@@ -113,8 +112,8 @@ def test_the_final_model_learns_held_out_rows_unless_told_not_to(project, own_sp
     run("dvc", "repro", "refit", cwd=project)
     held = read_split(project, "test")["surname"]
     final, measured = (onoma.load(project / f"data/{name}") for name in ("model", "calibrated"))
-    assert not measured.model.knows(encode(held.tolist())).any()
-    assert set(final.model.knows(encode(held.tolist()))) == {refit and not own_split}
+    assert not measured.predict(held, bearers=True)["origin_bearers"].any()
+    assert set(final.predict(held, bearers=True)["origin_bearers"] > 0) == {refit and not own_split}
 
 
 def test_a_bad_parameter_stops_the_first_stage(project):

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from onoma import OnomaError
-from onoma.corpora.origins import read_origins
+from onoma.corpora.origins import Atlas
 from onoma.evaluation.metrics import Outcomes
 from onoma.names import text
 from onoma.prepare.enrich import enrich_rows
@@ -22,7 +22,8 @@ from onoma.workflow.params import read_params
 
 ROWS = made_up_names(12)
 BODY = "".join(f"{name},{label}\n" for name, label in ROWS)
-ORIGINS = {origin.name: origin for origin in read_origins(ROOT / "data/origins.csv")}
+ATLAS = Atlas.read(ROOT / "data")
+ORIGINS = {origin.name: origin for origin in ATLAS.origins}
 ENRICH = read_params(ROOT / "params.yaml").enrich.model_dump()
 
 
@@ -188,9 +189,9 @@ def test_a_users_labels_are_changed_only_when_they_ask():
     rows = normalized(
         [*made_up_names(), ("Nakanomotosaki", "Polish")], given="Ken", country="Japan"
     )
-    kept = enrich_rows(rows, set(), list(ORIGINS.values()), 0, **ENRICH)
+    kept = enrich_rows(rows, set(), ATLAS, 0, **ENRICH)
     assert kept[["label", "form", "count"]].equals(rows[["label", "form", "count"]])
-    cleaned = enrich_rows(rows, set(), [], 0, **ENRICH | {"clean_labels": "always"})
+    cleaned = enrich_rows(rows, set(), ATLAS, 0, **ENRICH | {"clean_labels": "always"})
     assert "Japanese" in set(cleaned["label"][cleaned["form"] == "nakanomotosaki"])
 
 
@@ -198,10 +199,10 @@ def test_no_added_spelling_is_a_held_out_one():
     rows = normalized(
         [*made_up_names(), ("Malinowski", "Polish"), ("Zalewski", "Polish")],
         given=lambda rows: rows["surname"].str[::-1],
-        country=lambda rows: rows["label"],
+        country="",
         world_source="name2nat",
     )
-    forms = enrich_rows(rows, {"malinowska"}, list(ORIGINS.values()), 0, **ENRICH)["form"].tolist()
+    forms = enrich_rows(rows, {"malinowska"}, ATLAS, 0, **ENRICH)["form"].tolist()
     assert "zalewska" in forms
     assert "malinowska" not in text.fold_all(forms)
 
@@ -259,7 +260,8 @@ def test_every_row_counts_and_calibration_follows_the_assumed_mix(model):
         {"surname": ["Rossi", "ᏣᎳᎩ", "Ito"], "label": ["Italian", "Italian", "Klingon"]}
     )
     assert Outcomes.of(model, unscorable).headline()["accuracy"] == pytest.approx(1 / 3, abs=1e-4)
-    # The shipped model takes labels as equally likely, so the one wrong row weighs as much as the nine right ones.
+    # With labels equally likely, the one wrong row weighs as much as the nine right ones.
+    model = model.with_prior("equal")
     uneven = pd.DataFrame({"surname": "Nakamura", "label": ["Japanese"] * 9 + ["Polish"]})
     assert Outcomes.of(model, uneven).headline()["ece"] == pytest.approx(
         model.rank("Nakamura")[0][1] - 0.5, abs=1e-3

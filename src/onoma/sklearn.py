@@ -13,7 +13,8 @@ with needs_extra("train", "onoma.sklearn"):
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted
 
-    from onoma.answers.classifier import Names, as_list
+    from onoma.answers.people import Names, as_list
+    from onoma.corpora.origins import Atlas
     from onoma.names.batch import Array
     from onoma.names.text import as_text
     from onoma.project import pipeline_files
@@ -78,7 +79,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
                 "count": counts,
             }
         )
-        fitted = fit_all(table, [], params)
+        fitted = fit_all(table, Atlas(), params)
         self._columns = np.array(fitted.labels, int)
         self.classifier_ = replace(
             fitted, labels=[str(label) for label in self.classes_[self._columns]]

@@ -1,10 +1,12 @@
 """Scores -> evidence -> probabilities, with the constants that training/calibrate.py fitted."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
 from onoma.names.batch import Array
+from onoma.names.lexicon import Lexicon, softmax
 
 
 @dataclass(frozen=True)
@@ -13,12 +15,13 @@ class Calibration:
     doubt: float  # the share of names whose label has nothing to do with their spelling
     threshold: float  # a best probability below this is `uncertain`
     precision: float  # what the threshold was fitted to reach
+    known_threshold: float | None = None  # in place of `threshold`, for a name in the lexicon
 
-    def evidence(self, scores: Array) -> Array:
+    def evidence(self, scores: Array, lexicon: Lexicon | None = None, entries: Any = None) -> Array:
         """[names, labels]: how well each name fits each label, with no prior. Rows sum to 1."""
-        evidence: Array = np.exp(self.scale * (scores - scores.max(axis=1, keepdims=True)))
-        evidence /= evidence.sum(axis=1, keepdims=True)
-        return evidence
+        if lexicon is None:
+            return softmax(scores * np.float32(self.scale))
+        return lexicon.evidence(scores, self.scale, entries)
 
     def probabilities(self, evidence: Array, prior: Array) -> Array:
         """Bayes' rule, with a floor. `prior` is [labels], or [names, labels] for one a row."""
@@ -26,6 +29,9 @@ class Calibration:
         probabilities *= (1 - self.doubt) / probabilities.sum(axis=1, keepdims=True)
         probabilities += self.doubt * prior
         return probabilities
+
+    def thresholds(self, known: Array) -> Array:
+        return np.where(known, self.known_threshold or self.threshold, self.threshold)
 
     def likelihoods(self, evidence: Array) -> Array:
         """The evidence with its floor, for those who bring their own prior."""

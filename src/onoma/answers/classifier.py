@@ -1,16 +1,17 @@
 """A model folder -> probabilities, rankings and statuses. Every door leads here."""
 
 import os
-import sys
 import warnings
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass, field, replace
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias, cast
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
 
 import numpy as np
 
 from onoma.answers.calibration import Calibration
+from onoma.answers.countries import Countries, describe_unknown
 from onoma.answers.fields import (
     Choice,
     Column,
@@ -20,45 +21,24 @@ from onoma.answers.fields import (
     joined,
     prediction_fields,
 )
-from onoma.answers.folder import read_folder, write_folder
+from onoma.answers.folder import read_folder, under, within, write_folder
+from onoma.answers.people import Names, People, as_column, as_list
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.priors import prior_from_shares
 from onoma.answers.rules import check_rules, rules_of
+from onoma.answers.scorer import Scorer
 from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
-from onoma.models import Model, family_class
+from onoma.models import family_class
 from onoma.names import fullnames, text
-from onoma.names.batch import BATCH_SIZE, Array, Batch, encode, encode_one
+from onoma.names.batch import BATCH_SIZE, Array, encode_one
+from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 
 if TYPE_CHECKING:
     import pandas as pd
 
-Names: TypeAlias = "str | Iterable[Any] | None"
 FullName: TypeAlias = "bool | fullnames.Order | None"
-
-
-def as_list(names: Names) -> list[Any]:
-    """Any collection of names, or one name, as a list. `text.as_text` refuses what is no name."""
-    if isinstance(names, list):
-        return names
-    if isinstance(names, str | bytes | Mapping):
-        return [names]
-    kind: Any = type(names)  # a lazy column would answer to any attribute itself
-    if hasattr(kind, "shape"):  # NumPy, pandas, Polars, and Arrow's tables
-        cells = np.asarray(names, object)
-        if cells.ndim > 1 and cells.shape[1:] != (1,):
-            raise OnomaError(
-                f"expected one column of names, and got a table of shape {cells.shape}"
-            )
-        return cast(list[Any], cells.ravel().tolist())
-    if hasattr(kind, "to_pylist"):  # Arrow's columns
-        return cast(list[Any], kind.to_pylist(names))
-    try:
-        items = iter(names) if isinstance(names, Iterable) else iter([names])
-    except TypeError:  # Spark's columns only claim to be iterable
-        return [names]
-    return list(items)
 
 
 def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
@@ -69,35 +49,53 @@ def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
         advice = (
             "pass full_name=True to score their surnames, or full_name=False to score them whole"
         )
-        warnings.warn(f"these look like full names: {advice}", stacklevel=3)
+        warnings.warn(f"these look like full names: {advice}", stacklevel=4)
     return names
 
 
-@dataclass(frozen=True, repr=False, eq=False)
-class Classifier:
-    """A trained model. It never changes, so threads may share it; it can also be pickled."""
+class Classifier(Scorer):
+    """A trained model. It never changes, so threads may share it; it can also be pickled.
 
-    labels: list[str]
-    model: Model
-    vectorizer: Vectorizer
-    calibration: Calibration
-    plausibility: Plausibility
-    prior: Array  # how likely each label is taken to be beforehand
-    groups: dict[str, str] = field(default_factory=dict)
-    info: dict[str, Any] = field(default_factory=dict)
+    Its methods share these arguments:
+
+    - `names`: one name, or any collection or single column of names.
+    - `full_name`: True, "given-first" or "family-first" for full names; False to score each whole.
+    - `country`: where the people live, as the prior. One code or English name, or one for each.
+    """
 
     def __repr__(self) -> str:
         return f"<onoma {self.model.family} model of {len(self.labels)} labels>"
 
-    def predict_proba(self, names: Names, *, full_name: FullName = None) -> Array:
-        """An array [names, labels], with a row of NaN where there is no answer."""
+    def country_rows(self, country: Names, size: int, unknown: Counter[str]) -> Array | None:
+        """One country must be known. In a column, the values that are not go into `unknown`."""
+        if country is None:
+            return None
+        if self.countries is None:
+            raise OnomaError(
+                "this model has no priors by country. Only the world corpus gives them"
+            )
+        if isinstance(country, str):
+            return np.full(size, self.countries.known_row(country))
+        return self.countries.rows_of(as_column(country, size, "country"), unknown)
+
+    def _people(self, names: Names, full_name: FullName, country: Names) -> People:
         surnames = surnames_in(as_list(names), full_name)
-        result = np.empty((len(surnames), len(self.labels)))
-        for start, (probabilities, status) in zip(
-            range(0, sys.maxsize, BATCH_SIZE), self.answers(surnames), strict=False
-        ):
+        unknown: Counter[str] = Counter()
+        people = People(surnames, self.country_rows(country, len(surnames), unknown))
+        if unknown:
+            warnings.warn(describe_unknown(unknown), stacklevel=3)
+        return people
+
+    def predict_proba(
+        self, names: Names, *, full_name: FullName = None, country: Names = None
+    ) -> Array:
+        """An array [names, labels], with a row of NaN where there is no answer."""
+        people = self._people(names, full_name, country)
+        result = np.empty((len(people), len(self.labels)))
+        for number, batch in enumerate(people.batches()):
+            probabilities, status, _ = self.answer(batch)
             probabilities[~text.answered(status)] = np.nan
-            result[start : start + BATCH_SIZE] = probabilities
+            result[number * BATCH_SIZE :][: len(batch)] = probabilities
         return result
 
     def predict(
@@ -108,88 +106,74 @@ class Classifier:
         coverage: float | None = None,
         groups: bool = False,
         all_probabilities: bool = False,
+        bearers: bool = False,
         full_name: FullName = None,
+        country: Names = None,
     ) -> "pd.DataFrame":
-        """One row of fields a name, on the input's index where it has one."""
-        surnames = surnames_in(as_list(names), full_name)
-        fields = self.fields(
-            surnames, Request(top_k, coverage, groups, all_probabilities), bool(full_name)
-        )
+        """One row of fields a name, on the input's index where it has one.
+
+        `top_k` is how many origins to rank. `coverage` adds `origin_set`, the fewest origins that
+        reach that probability. `groups` adds the likeliest group, `all_probabilities` a column for
+        each label, and `bearers` how many people of each surname the model learnt from.
+        """
+        request = Request(top_k, coverage, groups, all_probabilities, bearers)
+        fields = self.fields(self._people(names, full_name, country), request, bool(full_name))
         index = getattr(names, "index", None)
         return as_frame(fields, None if callable(index) else index)
 
     def rank(
-        self, name: Any, top_k: int = 3, *, full_name: FullName = None
+        self, name: Any, top_k: int = 3, *, full_name: FullName = None, country: str | None = None
     ) -> list[tuple[str, float]]:
-        """The likeliest labels of one name, with probabilities; none where there is no answer."""
+        """The `top_k` likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
         spaced = isinstance(name, str) and (" " in name or "," in name)
-        batch = encode_one(surnames_in([name], full_name)[0] if full_name or spaced else name)
+        people = People([name])
+        if full_name or spaced or country is not None:
+            people = self._people([name], full_name, country)
+        batch = encode_one(people.surnames[0])
         if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
             return []
-        probabilities = self.calibration.probabilities(self.evidence(batch), self.prior)[0]
-        ranking = []
-        for _ in range(min(top_k, len(self.labels))):
-            best = probabilities.argmax()
-            ranking.append((self.labels[best], probabilities.item(best)))
-            probabilities[best] = -1
-        return ranking
+        evidence, _ = self.surname_evidence(batch)
+        probabilities = self.calibration.probabilities(evidence, self.priors(people))[0]
+        best = np.argsort(-probabilities, kind="stable")[:top_k].tolist()
+        return [(self.labels[place], probabilities.item(place)) for place in best]
 
     def shares(
-        self, names: Names, *, by: Names = None, weights: Names = None, full_name: FullName = None
+        self,
+        names: Names,
+        *,
+        by: Names = None,
+        weights: Names = None,
+        full_name: FullName = None,
+        country: Names = None,
     ) -> "pd.DataFrame":
-        """The list's estimated make-up: `origin`, `share`, `low` and `high`, after `group` with `by`."""
-        surnames = surnames_in(as_list(names), full_name)
-        return shares_frame(
-            self, surnames, *(None if c is None else as_list(c) for c in (by, weights))
-        )
+        """The list's estimated make-up: `origin`, `share`, `low` and `high`.
 
-    def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame") -> Self:
-        """This model for a list with the given make-up: shares by label, or the table that `shares`
-        returns. Labels left out share what remains of 1."""
-        return replace(self, prior=prior_from_shares(shares, self.labels))
+        `by` is a column whose values are estimated apart, and come back as `group`. `weights` is
+        how many people each row stands for.
+        """
+        people = self._people(names, full_name, country)
+        columns = {"by": by, "weights": weights}
+        lists = [None if c is None else as_column(c, len(people), k) for k, c in columns.items()]
+        return shares_frame(self, people, *lists)
+
+    def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame | str") -> Self:
+        """This model for a list with another make-up.
+
+        `shares` gives shares by origin or group, of which those left out share what remains of 1.
+        It may also be the table that `shares` returns, or "equal".
+        """
+        return replace(self, prior=prior_from_shares(shares, self.labels, self.groups, self.prior))
 
     def fields(
-        self, surnames: Sequence[Any], request: Request, show_surname: bool = False
+        self, people: People, request: Request, show_surname: bool = False
     ) -> dict[str, Column]:
         """What `predict` gives, without pandas."""
-        fields = joined(
-            [
-                prediction_fields(*answer, self.labels, self.groups, request)
-                for answer in self.answers(surnames)
-            ]
-        )
+        answers = map(self.answer, people.batches())
+        fields = joined([prediction_fields(*a, self.labels, self.groups, request) for a in answers])
         if show_surname:
-            fields["origin_surname"] = Choice(np.arange(len(surnames)), surnames)
+            fields["origin_surname"] = Choice(np.arange(len(people)), people.surnames)
         return fields
-
-    def readability(self, batch: Batch) -> Array:
-        """Each name's status, as far as it is known before scoring."""
-        status = batch.status.copy()
-        for script in np.unique(batch.scripts).tolist():
-            if script not in self.vectorizer.script_codes:
-                status[(batch.scripts == script) & (status == text.OK)] = text.UNKNOWN_SCRIPT
-        return status
-
-    def evidence(self, batch: Batch) -> Array:
-        """[names, labels]: what the names say, before any prior."""
-        return self.calibration.evidence(self.model.scores(batch))
-
-    def likelihoods(self, batch: Batch) -> Array:
-        return self.calibration.likelihoods(self.evidence(batch))
-
-    def answer(self, batch: Batch) -> tuple[Array, Array]:
-        """Probabilities and statuses. The probabilities of a name with no answer mean nothing."""
-        probabilities = self.calibration.probabilities(self.evidence(batch), self.prior)
-        status = self.readability(batch)
-        best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
-        doubted = (best < self.calibration.threshold) | self.plausibility.doubts(batch)
-        status[doubted & (status == text.OK)] = text.UNCERTAIN
-        return probabilities, status
-
-    def answers(self, surnames: Sequence[Any]) -> Iterator[tuple[Array, Array]]:
-        for start in range(0, max(len(surnames), 1), BATCH_SIZE):
-            yield self.answer(encode(surnames[start : start + BATCH_SIZE]))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
         settings = {
@@ -198,14 +182,21 @@ class Classifier:
             "groups": self.groups,
             "info": self.info,
             "config": self.model.config,
-            "calibration": asdict(self.calibration) | {"mix": self.prior.tolist()},
+            "calibration": asdict(self.calibration),
+            "prior": self.prior.tolist(),
+            "lexicon": self.lexicon and self.lexicon.settings(),
+            "countries": self.countries and self.countries.names,
             "plausibility_limits": self.plausibility.limits,
             "vectorizer": asdict(self.vectorizer),
             "rules": rules_of(self.model),
         }
-        write_folder(
-            Path(folder), settings, {**self.model.arrays(), "plausibility": self.plausibility.odds}
-        )
+        arrays = {
+            **under("model", self.model.arrays()),
+            **under("lexicon", self.lexicon.arrays() if self.lexicon else {}),
+            **({"countries": self.countries.priors} if self.countries else {}),
+            "plausibility": self.plausibility.odds,
+        }
+        write_folder(Path(folder), settings, arrays)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
@@ -214,19 +205,19 @@ class Classifier:
             raise OnomaError(
                 f"the model in {folder} is not calibrated yet. The finished one is data/model"
             )
-        plausibility = Plausibility(arrays.pop("plausibility"), settings["plausibility_limits"])
         vectorizer = Vectorizer(**settings["vectorizer"])
-        model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
+        family = family_class(settings["family"])
+        model = family.restore(settings["config"], within("model", arrays), vectorizer)
         check_rules(settings.get("rules", {}), model, folder)
-        prior = np.array(settings["calibration"].pop("mix"), np.float32)
-        calibration = Calibration(**settings["calibration"])
         return cls(
             settings["labels"],
             model,
             vectorizer,
-            calibration,
-            plausibility,
-            prior,
+            Calibration(**settings["calibration"]),
+            Plausibility(arrays["plausibility"], settings["plausibility_limits"]),
+            np.array(settings["prior"], np.float32),
+            settings["lexicon"] and Lexicon.restore(settings["lexicon"], within("lexicon", arrays)),
             settings["groups"],
+            settings["countries"] and Countries(settings["countries"], arrays["countries"]),
             settings["info"],
         )

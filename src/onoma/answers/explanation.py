@@ -1,16 +1,19 @@
-"""Takes an `ngram` answer apart into the rows of the table that made it."""
+"""Takes an `ngram` answer apart into its spelling, its bearers and its prior."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from onoma.answers.classifier import Classifier
+from onoma.answers.people import People
+from onoma.answers.scorer import Answers
 from onoma.errors import OnomaError
 from onoma.models.ngram import NGram
 from onoma.names import text
-from onoma.names.batch import Batch, encode_one, script_names
+from onoma.names.batch import Array, Batch, encode_one, script_names
 from onoma.names.keys import FoldedKeys, MarkedKeys, keyed_letters
 
 
@@ -26,6 +29,8 @@ class Explanation(NamedTuple):
     answer: tuple[str, float]
     runner_up: tuple[str, float]
     parts: list[Part]
+    bearers: dict[str, float]  # by label, most first
+    doubt: str  # why the status is `uncertain`, if it is
 
 
 def _folded_features(model: NGram, batch: Batch, fold: str) -> Iterator[tuple[str, str, int]]:
@@ -63,43 +68,68 @@ def _marked_features(model: NGram, batch: Batch, form: str) -> Iterator[tuple[st
     yield "lexicon", form, int(rows.name)
 
 
-def explain(classifier: Classifier, name: str) -> Explanation:
-    model, calibration = classifier.model, classifier.calibration
+def _spelling_parts(model: NGram, name: str, first: int, second: int, scale: float) -> list[Part]:
+    batch = encode_one(name)
+    form = text.normalize(text.as_text(name))
+    features = [*_folded_features(model, batch, text.fold(form))]
+    if batch.marked:
+        features += _marked_features(model, batch, form)
+    step = scale * float(model.steps[int(model.knows(batch)[0])])
+    leads: dict[tuple[str, str], float] = defaultdict(float)
+    for kind, letters, row in features:
+        if 0 < row < len(model.table):
+            leads[kind, letters] += step * (
+                int(model.table[row, first]) - int(model.table[row, second])
+            )
+    return [Part(kind, letters, lead) for (kind, letters), lead in leads.items()]
+
+
+def _doubt(classifier: Classifier, answers: Answers) -> str:
+    if answers.status[0] == text.OK:
+        return ""
+    threshold = float(classifier.calibration.thresholds(answers.bearers > 0)[0])
+    if answers.probabilities.max() < threshold:
+        return f"no origin reaches {threshold:.0%}"
+    return "its letters read more like keyboard mashing than like a name"
+
+
+def explain(classifier: Classifier, name: str, country: str | None = None) -> Explanation:
+    model = classifier.model
     if not isinstance(model, NGram):
         raise OnomaError(
             f"explain works for ngram models, whose scores are sums of parts. This one is {model.family}"
         )
-    batch, form = encode_one(name), text.normalize(text.as_text(name))
-    if not (ranking := classifier.rank(name, 2)):
-        raise OnomaError(
-            f"there is no answer to explain: the status is {text.STATUSES[classifier.readability(batch)[0]]}"
-        )
-    first, second = (classifier.labels.index(label) for label, _ in ranking)
+    people = People([name], classifier.country_rows(country, 1, Counter()))
+    answers = classifier.answer(people)
+    if not text.answered(status := answers.status[0]):
+        raise OnomaError(f"there is no answer to explain: the status is {text.STATUSES[status]}")
+    probabilities = answers.probabilities[0]
+    first, second = np.argsort(-probabilities, kind="stable")[:2].tolist()
+    parts: list[Part] = []
 
-    offsets = np.log(classifier.prior)
-    step = float(model.steps[int(model.knows(batch)[0])])
-    weights: dict[tuple[str, str], float] = {}
-    for kind, letters, row in (
-        *_folded_features(model, batch, text.fold(form)),
-        *(_marked_features(model, batch, form) if batch.marked else ()),
-    ):
-        if 0 < row < len(model.table):
-            lead = (
-                (int(model.table[row, first]) - int(model.table[row, second]))
-                * step
-                * calibration.scale
-            )
-            weights[kind, letters] = weights.get((kind, letters), 0) + lead
-    weights["beforehand", "label mix"] = float(offsets[first] - offsets[second])
-    # What the floor under every label's probability does to the ratio, worked out on its own.
-    floors = [calibration.doubt * float(classifier.prior[place]) for place in (first, second)]
-    scores = model.scores(batch)[0].astype(float) * calibration.scale + offsets
-    chances = [
-        (ranking[0][1] - floors[0]) * math.exp(scores[place] - scores[first])
-        for place in (first, second)
-    ]
-    weights["beforehand", "allowance for noise"] = math.log1p(floors[0] / chances[0]) - math.log1p(
-        floors[1] / chances[1]
+    def add_what_leads_to(values: Array, kind: str, shown: str) -> None:
+        """The part that takes the parts so far to the log-odds of these values."""
+        lead = math.log(max(values[first], 1e-38)) - math.log(max(values[second], 1e-38))
+        parts.append(Part(kind, shown, lead - math.fsum(part.log_odds for part in parts)))
+
+    batch = encode_one(name)
+    lexicon = classifier.lexicon
+    entry = int(lexicon.entries(batch)[0]) if lexicon else 0
+    scale = classifier.calibration.scale * (lexicon.scale if lexicon and entry else 1)
+    parts += _spelling_parts(model, name, first, second, scale)
+    evidence = classifier.surname_evidence(batch)[0][0]
+    bearers = {}
+    if lexicon and entry:
+        bearers = {classifier.labels[k]: n for k, n in lexicon.bearers_by_label(entry).items()}
+        add_what_leads_to(evidence, "lexicon", "its bearers")
+    prior = classifier.priors(people).ravel()
+    parts.append(Part("prior", country or "default", math.log(prior[first] / prior[second])))
+    add_what_leads_to(probabilities, "prior", "allowance for noise")
+
+    return Explanation(
+        (classifier.labels[first], float(probabilities[first])),
+        (classifier.labels[second], float(probabilities[second])),
+        sorted((part for part in parts if part.log_odds), key=lambda part: -part.log_odds),
+        bearers,
+        _doubt(classifier, answers),
     )
-    parts = [Part(kind, letters, weight) for (kind, letters), weight in weights.items() if weight]
-    return Explanation(ranking[0], ranking[1], sorted(parts, key=lambda part: -part.log_odds))

@@ -24,11 +24,20 @@ class Choice(NamedTuple):
     codes: Array
     values: Sequence[str]
 
-    def take(self, missing: Any = None) -> Array:
-        return np.array([*self.values, missing], object).take(self.codes)
+    def take(self, blank: Any = None) -> Array:
+        return np.array([*self.values, blank], object).take(self.codes)
 
 
-Column: TypeAlias = "Choice | Array"  # an array holds probabilities, with NaN for a missing value
+# An array holds probabilities, with NaN for a missing value, or counts, with -1.
+Column: TypeAlias = "Choice | Array"
+
+
+def is_count(column: Array) -> bool:
+    return column.dtype.kind == "i"
+
+
+def missing(column: Array) -> Array:
+    return column < 0 if is_count(column) else np.isnan(column)
 
 
 def check_top_k(top_k: int) -> None:
@@ -44,6 +53,7 @@ class Request:
     coverage: float | None = None
     groups: bool = False
     all_probabilities: bool = False
+    bearers: bool = False
 
     def __post_init__(self) -> None:
         check_top_k(self.top_k)
@@ -77,6 +87,7 @@ def _ranked(
 def prediction_fields(
     probabilities: Array,
     status: Array,
+    bearers: Array,
     labels: Sequence[str],
     groups: Mapping[str, str],
     request: Request,
@@ -96,6 +107,8 @@ def prediction_fields(
         names, places = np.unique([groups[label] for label in labels], return_inverse=True)
         by_group = probabilities @ np.eye(len(names), dtype=np.float32)[places]
         extras |= _ranked("origin_group", by_group, names.tolist(), 1)
+    if request.bearers:
+        extras["origin_bearers"] = np.maximum(bearers.round(), bearers > 0).astype(np.int64)
     if request.all_probabilities:
         extras |= {
             f"p_{label}": row for label, row in zip(labels, probabilities.T.copy(), strict=True)
@@ -107,7 +120,7 @@ def prediction_fields(
         if isinstance(column, Choice):
             column.codes[unanswered] = -1
         else:
-            column[unanswered] = np.nan
+            column[unanswered] = -1 if is_count(column) else np.nan
     return {**top, "origin_status": Choice(status, STATUSES), **extras}
 
 
@@ -116,7 +129,7 @@ def joined(batches: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
 
     def join(parts: list[Any]) -> Column:
         if not isinstance(parts[0], Choice):
-            return np.concatenate(parts, dtype=np.float64)
+            return np.concatenate(parts, dtype=np.int64 if is_count(parts[0]) else np.float64)
         if all(part.values == parts[0].values for part in parts):
             return Choice(
                 np.concatenate([part.codes for part in parts], dtype=np.intp), parts[0].values
@@ -136,7 +149,7 @@ def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
 
     def convert(column: Column) -> Any:
         if not isinstance(column, Choice):
-            return column
+            return pd.arrays.IntegerArray(column, column < 0) if is_count(column) else column
         texts = (
             _short_texts(tuple(column.values))
             if len(column.values) < 1000

@@ -13,7 +13,7 @@ from onoma.errors import OnomaError
 from onoma.files import clear_abandoned, replacing_folder, write_text
 from onoma.names.batch import Array
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -31,6 +31,28 @@ def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str,
     with replacing_folder(folder) as draft:
         (draft / WEIGHTS).write_bytes(weights)
         write_text(draft / SETTINGS, json.dumps(settings, ensure_ascii=False, indent=1) + "\n")
+
+
+def under(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{part}/{name}": array for name, array in arrays.items()}
+
+
+def within(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Undoes `under`."""
+    start = f"{part}/"
+    return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}
+
+
+def _from_format_1(
+    settings: dict[str, Any], arrays: dict[str, Array]
+) -> tuple[dict[str, Any], dict[str, Array]]:
+    """It kept the prior with the calibration, and any lexicon inside the model."""
+    if "calibration" not in settings:
+        return settings, arrays
+    prior = settings["calibration"].pop("mix")
+    plausibility = arrays.pop("plausibility")
+    settings = {**settings, "prior": prior, "lexicon": None, "countries": None}
+    return settings, {**under("model", arrays), "plausibility": plausibility}
 
 
 def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
@@ -56,4 +78,5 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
     weights = (folder / WEIGHTS).read_bytes()
     if checksum != _checksum(settings, weights):
         raise OnomaError(damaged.replace("%s", "its checksum does not match"))
-    return settings, safetensors.numpy.load(weights)
+    arrays = safetensors.numpy.load(weights)
+    return _from_format_1(settings, arrays) if version == 1 else (settings, arrays)

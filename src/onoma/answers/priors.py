@@ -1,6 +1,6 @@
 """How likely each label is taken to be, before the name is seen."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -9,6 +9,7 @@ from onoma.errors import OnomaError
 from onoma.names.batch import Array
 from onoma.names.text import label_key
 
+EQUAL = "equal"
 _LEAST_SHARE = 1e-4  # for a label that a prior leaves out: rare, never impossible
 
 
@@ -20,21 +21,40 @@ def _pairs(shares: Any) -> Iterable[tuple[str, float]]:
     return zip(shares["origin"], shares["share"], strict=True)
 
 
-def prior_from_shares(shares: Any, labels: list[str]) -> Array:
-    """From a mapping, or a table of `origin` and `share`. Labels left out share what remains of 1."""
-    places = {label_key(label): place for place, label in enumerate(labels)}
-    prior = np.full(len(labels), np.nan)
-    for label, share in _pairs(shares):
-        if label_key(label) not in places:
+def members(name: str, labels: list[str], groups: Mapping[str, str]) -> list[int]:
+    """The places of the label of this name, or else of the labels in the group of this name."""
+    key = label_key(name)
+    own = [place for place, label in enumerate(labels) if label_key(label) == key]
+    return own or [n for n, label in enumerate(labels) if label_key(groups.get(label, "\0")) == key]
+
+
+def prior_from_shares(
+    shares: Any, labels: list[str], groups: Mapping[str, str], default: Array
+) -> Array:
+    """Labels left out share what remains of 1, and a group's labels what it is given. Origins
+    divide these as the default prior has them."""
+    if isinstance(shares, str):
+        if shares != EQUAL:
+            raise OnomaError(f"a prior is a mapping, a table or {EQUAL!r}, not {shares!r}")
+        return np.full(len(labels), 1 / len(labels), np.float32)
+    named = []
+    for name, share in _pairs(shares):
+        if not (places := members(name, labels, groups)):
             raise OnomaError(
-                f"the prior names {label!r}, which the model lacks. `onoma info` lists its labels"
+                f"the prior names {name!r}, which the model lacks. `onoma info` lists its labels"
             )
         if not 0 <= share < np.inf:
-            raise OnomaError(f"the prior gives {label!r} the share {share}. Shares are 0 or more")
-        prior[places[label_key(label)]] = share
+            raise OnomaError(f"the prior gives {name!r} the share {share}. Shares are 0 or more")
+        named.append((places, share))
+    prior = np.full(len(labels), np.nan)
+    # Labels first: beside Hindi, South Asian stands for the rest of that group.
+    for places, share in sorted(named, key=lambda entry: len(entry[0])):
+        free = [place for place in places if np.isnan(prior[place])]
+        prior[free] = share * default[free] / default[free].sum()
     if not np.nansum(prior):
         raise OnomaError("the prior gives no label a share above 0")
     left_out = np.isnan(prior)
-    prior[left_out] = max(1 - np.nansum(prior), 0) / max(left_out.sum(), 1)
+    spread = default if groups else np.ones(len(labels))  # only origins have sizes in the world
+    prior[left_out] = max(1 - np.nansum(prior), 0) * spread[left_out] / spread[left_out].sum()
     prior = np.maximum(prior / prior.sum(), _LEAST_SHARE)
     return cast(Array, (prior / prior.sum()).astype(np.float32))

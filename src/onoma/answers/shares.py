@@ -2,14 +2,17 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 from itertools import compress
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
+from onoma.answers.people import People
+from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import BATCH_SIZE, Array, Batch, encode
+from onoma.names.batch import BATCH_SIZE, Array, encode
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -25,15 +28,6 @@ _Z = 1.96
 _EVIDENCE_POWER, _SHARE_POWER = 2, 1.5
 # The model's own error, against the share that the spellings leave in dispute between labels.
 _MODEL_ERROR = 2.5
-
-
-class Witness(Protocol):
-    """What an estimate needs of a classifier."""
-
-    @property
-    def labels(self) -> list[str]: ...
-    def readability(self, batch: Batch) -> Array: ...
-    def likelihoods(self, batch: Batch) -> Array: ...
 
 
 class Estimate(NamedTuple):
@@ -101,7 +95,7 @@ class _Group:
 class Tally:
     """Takes a list piece by piece."""
 
-    def __init__(self, classifier: Witness) -> None:
+    def __init__(self, classifier: Scorer) -> None:
         self.classifier = classifier
         self.statuses = np.zeros(len(text.STATUSES), np.int64)  # `ok` counts every row that is used
         self._groups: dict[Hashable, _Group] = {}
@@ -109,11 +103,15 @@ class Tally:
 
     def add(
         self,
-        names: Sequence[Any],
+        people: People,
         groups: Sequence[Hashable] | None = None,
         weights: Sequence[float] | None = None,
     ) -> None:
-        status = self.classifier.readability(encode(names))
+        status = self.classifier.readability(encode(people.surnames))
+        self._has_countries = people.countries is not None
+        names = people.surnames
+        if people.countries is not None:
+            names = list(zip(names, people.countries.tolist(), strict=True))
         self.statuses += np.bincount(status, minlength=len(self.statuses))
         sizes = np.ones(len(names)) if weights is None else np.asarray(weights, np.float64)
         members: dict[Hashable, list[int]] = {}
@@ -146,9 +144,16 @@ class Tally:
         if not self._groups:
             raise OnomaError("no row has a name that the model can read, and a weight above 0")
         for key, group in self._groups.items():
-            names = list(group.names)
-            batches = (encode(names[n : n + BATCH_SIZE]) for n in range(0, len(names), BATCH_SIZE))
-            likelihoods = np.vstack(list(map(self.classifier.likelihoods, batches)))
+            people = People(list(group.names))
+            if self._has_countries:
+                surnames, countries = zip(*group.names, strict=True)
+                people = People(surnames, np.array(countries))
+            likelihoods = np.vstack(list(map(self.classifier.likelihoods, people.batches())))
+            if (
+                self._has_countries
+            ):  # a row's country is evidence, as far as it differs from the rest's
+                priors = self.classifier.priors(people)
+                likelihoods *= priors / priors.mean(axis=0)
             size = 1 / (group.squares / group.total**2 + 1 / group.sample_size)
             yield key, estimate(likelihoods, np.fromiter(group.names.values(), np.float64), size)
 
@@ -172,15 +177,13 @@ class Tally:
 
 
 def shares_frame(
-    classifier: Witness,
-    names: Sequence[Any],
+    classifier: Scorer,
+    people: People,
     groups: list[Any] | None,
     weights: list[Any] | None,
 ) -> "pd.DataFrame":
     import pandas as pd
 
-    if any(column is not None and len(column) != len(names) for column in (groups, weights)):
-        raise OnomaError("`by` and `weights` need one value for each name")
     if weights and any(isinstance(weight, str) and weight for weight in weights):
         raise OnomaError("weights must be numbers. As text, 1.200 could mean two things")
     sizes = None if weights is None else pd.to_numeric(pd.Series(weights)).fillna(0).tolist()
@@ -188,9 +191,10 @@ def shares_frame(
         raise OnomaError("weights must be 0 or more")
     keys = None if groups is None else [None if pd.isna(group) else group for group in groups]
     tally = Tally(classifier)
-    for start in range(0, len(names), BATCH_SIZE):
-        part = slice(start, start + BATCH_SIZE)
-        tally.add(list(map(text.as_text, names[part])), keys and keys[part], sizes and sizes[part])
+    for number, batch in enumerate(people.batches()):
+        part = slice(number * BATCH_SIZE, (number + 1) * BATCH_SIZE)
+        batch = replace(batch, surnames=list(map(text.as_text, batch.surnames)))
+        tally.add(batch, keys and keys[part], sizes and sizes[part])
     frame = pd.DataFrame(tally.rows(), columns=["group", *FIELDS])
     frame.attrs["rows_left_out"] = int(tally.statuses[text.EMPTY :].sum())
     return frame if groups is not None else frame.drop(columns="group")

@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from onoma import __version__
-from onoma.cli import inspect, predict, project, shares
+from onoma.cli import evaluate, inspect, predict, project, shares
 from onoma.cli.handover import hand_over_to_project
 from onoma.errors import reported
 
@@ -29,7 +29,7 @@ def main() -> None:
 
 
 for command in (
-    predict.predict, predict.tag, shares.shares, inspect.explain, inspect.evaluate, inspect.info,
+    predict.predict, predict.tag, shares.shares, inspect.explain, evaluate.evaluate, inspect.info,
     project.init, project.compare, project.register, project.ui,
 ):  # fmt: skip
     main.add_command(command)

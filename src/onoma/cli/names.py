@@ -3,6 +3,7 @@
 import gc
 import re
 import sys
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,6 +11,9 @@ from pathlib import Path
 from typing import Any
 
 from onoma.answers.classifier import Classifier
+from onoma.answers.countries import describe_unknown
+from onoma.answers.people import People
+from onoma.answers.priors import EQUAL
 from onoma.errors import OnomaError, say
 from onoma.names import fullnames, text
 from onoma.names.batch import Array
@@ -36,13 +40,19 @@ class Source:
     na_values: str | None = None
     full_name: bool | None = None
     name_order: fullnames.Order = "auto"
+    country: str | None = None
+    country_column: str | None = None
     show_progress: bool = True
     markers: int = field(default=0, init=False)
+    unknown_countries: Counter[str] = field(default_factory=Counter, init=False)
+    _checked: bool = field(default=False, init=False)
     what_was_read: str = field(default="", init=False)
 
     def __post_init__(self) -> None:
         if self.name_order != "auto":
             self.full_name = True
+        if self.country and self.country_column:
+            raise OnomaError("give --country or --country-column, not both")
 
     @property
     def missing(self) -> Sequence[str]:
@@ -53,7 +63,7 @@ class Source:
         )
 
     def options(self, *columns: str | None, plain_list: bool = False) -> ReadOptions:
-        named = [column for column in (self.column, *columns) if column]
+        named = [column for column in (self.column, self.country_column, *columns) if column]
         return ReadOptions(
             self.encoding, self.delimiter, self.sheet, self.header, named, plain_list, self.quoting
         )
@@ -62,34 +72,51 @@ class Source:
         if self.full_name is None and fullnames.look_like_full_names(names):
             raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
 
-    def surnames(self, table: Table) -> Iterator[tuple[Chunk, list[str]]]:
-        """Each chunk with the names to score. The column is found at once, before any is read."""
+    def people(
+        self, classifier: Classifier, names: list[str], countries: list[str] | None, place: str
+    ) -> People:
+        """The cells of some rows, ready to score. `place` is what a message calls the names."""
+        if self.full_name:
+            names = fullnames.surnames_of(names, self.name_order)
+        if not self._checked and any(names):
+            self._checked = True
+            self.refuse_full_names(names, place)
+        country = self.country if countries is None else countries
+        return People(names, classifier.country_rows(country, len(names), self.unknown_countries))
+
+    def read(self, classifier: Classifier, table: Table) -> Iterator[tuple[Chunk, People]]:
+        """Each chunk with its people. The columns are found at once, before any is read."""
         place = columns.require_column(table, headers.SURNAME, self.column, "--column")
+        country_at = columns.find_column(table, (), self.country_column, "--country-column")
         if table.guessed_header:
             raise columns.unclear_header(table)
+        classifier.country_rows(self.country if country_at is None else [], 0, Counter())
         self.what_was_read = columns.what_was_read(table, place)
-        return self._surnames(table, place)
+        return self._read(classifier, table, place, country_at)
 
-    def _surnames(self, table: Table, place: int) -> Iterator[tuple[Chunk, list[str]]]:
-        self.markers, checked = 0, False
+    def _read(
+        self, classifier: Classifier, table: Table, place: int, country_at: int | None
+    ) -> Iterator[tuple[Chunk, People]]:
+        self.markers = 0
+        self.unknown_countries.clear()
         overflowing: list[int] = []
+        called = f"{table.name}: the column {table.header[place]!r}"
         with _collector_paused(), _progress(self.show_progress) as advance:
             for chunk in table.chunks:
                 names, markers = blank_markers(chunk.column(place), self.missing)
                 self.markers += markers
-                if self.full_name:
-                    names = fullnames.surnames_of(names, self.name_order)
-                if not checked and (checked := any(names)):
-                    self.refuse_full_names(
-                        names, f"{table.name}: the column {table.header[place]!r}"
-                    )
+                countries = None if country_at is None else chunk.column(country_at)
                 wide = chunk.too_wide or chunk.overflowing
                 overflowing = overflowing or [chunk.lines[row] for row in wide[:1]]
-                yield chunk, names
+                yield chunk, self.people(classifier, names, countries, called)
                 advance(len(names))
         if overflowing:
             cause = "more cells than the header has columns. Check for an unquoted delimiter"
             say(f"Note: {table.error(overflowing[0], cause)}.")
+
+    def say_unknown_countries(self) -> None:
+        if self.unknown_countries:
+            say(describe_unknown(self.unknown_countries))
 
     def summary(self, statuses: Array) -> str:
         counts = [
@@ -131,6 +158,8 @@ def _progress(wanted: bool) -> Iterator[Any]:
 
 def with_prior_file(classifier: Classifier, path: str) -> Classifier:
     """The file has a column of labels and one of shares or counts, as `onoma shares` writes."""
+    if path == EQUAL:
+        return classifier.with_prior(EQUAL)
     if not Path(path).exists():
         raise OnomaError(f"--prior: there is no file {path}")
     with open_table(path, ReadOptions()) as table:

@@ -58,6 +58,11 @@ def fields(top_k: int) -> Callable[[F], F]:
             "--groups", is_flag=True, help="Add the likeliest group, such as Slavic or Nordic."
         ),
         click.option(
+            "--bearers",
+            is_flag=True,
+            help="Add how many people of the surname the model learnt from.",
+        ),
+        click.option(
             "--all-probabilities", is_flag=True, help="Add a p_LABEL column for every label."
         ),
     )
@@ -76,8 +81,12 @@ full_name = _together(
         help="For full names with no comma.",
     ),
 )
+country = click.option(
+    "--country", metavar="CODE", help="Where the people live, as the prior: US, DEU or Japan."
+)
 reading = _together(
     click.option("--column", "-c", help="The column of names, by header or number."),
+    click.option("--country-column", metavar="COLUMN", help="The same as --country, row by row."),
     click.option("--sheet", help="A workbook's sheet, by name or number."),
     click.option("--encoding", help="The file's encoding, such as cp1252 or gbk."),
     click.option("--delimiter", help="The file's delimiter: one character, or tab."),

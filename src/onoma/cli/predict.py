@@ -24,8 +24,16 @@ def _request(given: dict[str, Any]) -> "Request":
     from onoma.answers.fields import Request
 
     return Request(
-        *(given.pop(name) for name in ("top_k", "coverage", "groups", "all_probabilities"))
+        *(
+            given.pop(name)
+            for name in ("top_k", "coverage", "groups", "all_probabilities", "bearers")
+        )
     )
+
+
+def _check_one_prior(prior: str | None, country: str | None) -> None:
+    if prior and country:
+        raise OnomaError("--prior and --country each set the prior. Give one of them")
 
 
 def _write_tagged(
@@ -39,24 +47,27 @@ def _write_tagged(
     """Returns the count of statuses, in words."""
     import numpy as np
 
+    from onoma.answers.people import People
     from onoma.names.text import STATUSES, label_key
     from onoma.tables.writing import write_table
 
-    def fields(names: list[str]) -> dict[str, Any]:
+    def fields(people: People) -> dict[str, Any]:
         return {
             prefix + name: column
-            for name, column in classifier.fields(names, request, bool(source.full_name)).items()
+            for name, column in classifier.fields(people, request, bool(source.full_name)).items()
         }
 
-    blank, statuses, chunks = fields([]), np.zeros(len(STATUSES), np.int64), source.surnames(table)
+    blank = fields(People([]))
+    statuses = np.zeros(len(STATUSES), np.int64)
+    chunks = source.read(classifier, table)
     if taken := [name for name in blank if label_key(name) in map(label_key, table.header)]:
         raise OnomaError(
             f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_"
         )
 
     def pieces() -> Iterator[tuple[Any, Any]]:
-        for chunk, names in chunks:
-            added = fields(names)
+        for chunk, people in chunks:
+            added = fields(people)
             statuses[:] += np.bincount(
                 added[f"{prefix}origin_status"].codes, minlength=len(statuses)
             )
@@ -71,7 +82,8 @@ def _write_tagged(
 @options.model
 @options.fields(top_k=3)
 @options.full_name
-@click.option("--prior", metavar="FILE", help=f"{_PRIOR_HELP}.")
+@options.country
+@click.option("--prior", metavar="FILE|equal", help=f"{_PRIOR_HELP}; or equal.")
 @options.format()
 def predict(
     names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any
@@ -84,6 +96,7 @@ def predict(
     from onoma.tables.table import Chunk, Table
 
     classifier, request, to = options.open_model(model), _request(given), Destination(None, format)
+    _check_one_prior(prior, given["country"])
     classifier = with_prior_file(classifier, prior) if prior else classifier
     if names in ((), (STANDARD_INPUT,)):
         source = Source(STANDARD_INPUT, header=False, show_progress=False, **given)
@@ -111,8 +124,8 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
         raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
     tally = Tally(classifier)
     with open_table(source.file, source.options()) as table:
-        for _, names in source.surnames(table):
-            tally.add(names)
+        for _, people in source.read(classifier, table):
+            tally.add(people)
     prior = tally.as_prior()
     return classifier.with_prior(prior) if prior else classifier
 
@@ -128,10 +141,11 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
 @options.model
 @options.fields(top_k=1)
 @options.full_name
+@options.country
 @click.option(
     "--prior",
-    metavar="FILE|estimate",
-    help=f"{_PRIOR_HELP}; or estimate, to take them from this list.",
+    metavar="FILE|equal|estimate",
+    help=f"{_PRIOR_HELP}; equal; or estimate, to take them from this list.",
 )
 @click.option("--prefix", default="", help="Put this before the name of each new column.")
 @options.reading
@@ -155,6 +169,7 @@ def tag(
 
     request, output = _request(given), None if output == Path("-") else output
     source = Source(**given)
+    _check_one_prior(prior, source.country)
     check_ending(output, format)
     check_apart(source.file, output)
     classifier = options.open_model(model)
@@ -168,4 +183,5 @@ def tag(
         to = destination_for(table, output, format, output_encoding, output_delimiter)
         source.show_progress = output is not None or not sys.stdout.isatty()
         counts = _write_tagged(classifier, request, source, table, to, prefix)
+    source.say_unknown_countries()
     say(f"{source.what_was_read} {counts}")

@@ -39,6 +39,7 @@ def _with_bars(rows: list[tuple[Any, ...]]) -> list[list[Any]]:
 @click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
 @options.model
 @options.full_name
+@options.country
 @options.reading
 @options.format()
 def shares(
@@ -53,7 +54,10 @@ def shares(
     from onoma.tables.printing import write_rows
     from onoma.tables.reading import open_table
 
-    source, tally, weightless = Source(**given), Tally(options.open_model(model)), 0
+    source = Source(**given)
+    classifier = options.open_model(model)
+    tally = Tally(classifier)
+    weightless = 0
     spellings: dict[str, str] = {}  # "Leeds" and "LEEDS " are one group, shown as first met
     with open_table(source.file, source.options(by, weight)) as table:
         group_at, weight_at = (
@@ -61,7 +65,7 @@ def shares(
             find_column(table, (), weight, "--weight"),
         )
         sizes = NumberColumn(table, weight_at or 0, blank=0, markers=source.missing)
-        for chunk, names in source.surnames(table):
+        for chunk, people in source.read(classifier, table):
             groups = weights = None
             if group_at is not None:
                 cells = chunk.column(group_at)
@@ -73,9 +77,11 @@ def shares(
             if weight_at is not None:
                 weights = sizes.read(chunk)
                 weightless += sum(
-                    1 for name, size in zip(names, weights, strict=True) if name and not size
+                    1
+                    for name, size in zip(people.surnames, weights, strict=True)
+                    if name and not size
                 )
-            tally.add(names, groups, weights)
+            tally.add(people, groups, weights)
 
     header, rows = ["group", *FIELDS], tally.rows()
     if group_at is not None and table.header[group_at].strip() not in ("", *FIELDS):
@@ -89,4 +95,5 @@ def shares(
     left_out[:EMPTY] = 0
     unweighted = f"; {weightless:,} with no weight" if weightless else ""
     counts = f"{tally.statuses.sum():,} rows. Left out: {source.summary(left_out)}{unweighted}."
+    source.say_unknown_countries()
     say(f"{source.what_was_read} {counts}")

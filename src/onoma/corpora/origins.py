@@ -1,47 +1,109 @@
-"""Reads data/origins.csv, which holds all that the project knows about each origin."""
+"""Reads the tables that hold all that the project knows of origins and of countries."""
 
 import csv
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from onoma.names.batch import Array
+
+# The label of a row whose source does not tell one origin. Cleaning shares such rows out.
+MIXED = "(mixed)"
+_LABELLING_PERCENT = 60  # of a country's surnames, for its people to get an origin's label
 
 
 @dataclass(frozen=True)
 class Origin:
     name: str
     group: str
-    demonyms: list[str]
     faker_locales: list[str]
     mimesis_locales: list[str]
-    name_order: str  # blank for given name first, or: family-first, either, two-surnames
-    borrows: list[str]  # origins whose surnames many citizens of these countries bear
-    script_copies: str  # the scheme in training/spellings.py by which these names are also written
+    script_copies: str  # the scheme in prepare/spellings.py by which these names are also written
     feminine: list[str]  # men's endings and women's, as ov>ova
     respellings: list[str]  # patterns and what emigrants' papers put for them, as ü>ue
 
 
-def read_origins(path: Path) -> list[Origin]:
-    def listed(cell: str) -> list[str]:
-        return cell.split("|") if cell else []
+@dataclass(frozen=True)
+class Country:
+    """Or a region, such as GB-WLS, whose people are counted in its country's `millions`."""
 
+    code: str
+    other_names: list[str]
+    millions: float
+    demonyms: list[str]
+    name_order: str  # blank for given name first; see corpora/people.py
+    faker_locales: list[str]
+    percent: dict[str, float]  # a rough make-up of its surnames, the largest origin first
+
+    @property
+    def label(self) -> str:
+        origin, percent = next(iter(self.percent.items()))
+        return origin if percent >= _LABELLING_PERCENT else MIXED
+
+    def mix(self, labels: list[str]) -> Array:
+        """Its make-up over these labels. They all share what the table leaves over."""
+        mix = np.array([self.percent.get(label, 0.0) for label in labels])
+        mix += max(100 - sum(self.percent.values()), 1) / len(labels)
+        return mix / mix.sum()  # type: ignore[no-any-return]
+
+
+def _listed(cell: str, separator: str = "|") -> list[str]:
+    return cell.split(separator) if cell else []
+
+
+def read_table(path: Path) -> list[dict[str, str]]:
     with path.open(encoding="utf-8", newline="") as file:
-        return [
-            Origin(
-                row["origin"],
-                row["group"],
-                listed(row["demonyms"]),
-                listed(row["faker_locales"]),
-                listed(row["mimesis_locales"]),
-                row["name_order"],
-                listed(row["borrows"]),
-                row["script_copies"],
-                listed(row["feminine"]),
-                row["respellings"].split(";") if row["respellings"] else [],
-            )
-            for row in csv.DictReader(file)
+        return list(csv.DictReader(file))
+
+
+def _origin(row: dict[str, str]) -> Origin:
+    return Origin(
+        row["origin"],
+        row["group"],
+        _listed(row["faker_locales"]),
+        _listed(row["mimesis_locales"]),
+        row["script_copies"],
+        _listed(row["feminine"]),
+        _listed(row["respellings"], ";"),
+    )
+
+
+def _country(row: dict[str, str]) -> Country:
+    parts = (part.rpartition(" ") for part in _listed(row["origins"]))
+    return Country(
+        row["code"],
+        _listed(row["other_names"]),
+        float(row["millions"]),
+        _listed(row["demonyms"]),
+        row["name_order"],
+        _listed(row["faker_locales"]),
+        {origin: float(percent) for origin, _, percent in parts},
+    )
+
+
+@dataclass(frozen=True)
+class Atlas:
+    origins: tuple[Origin, ...] = ()
+    countries: tuple[Country, ...] = ()
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls(
+            tuple(map(_origin, read_table(folder / "origins.csv"))),
+            tuple(map(_country, read_table(folder / "countries.csv"))),
+        )
+
+    def groups(self, labels: list[str]) -> dict[str, str]:
+        """Each label's group, where every label is one of the origins."""
+        groups = {origin.name: origin.group for origin in self.origins}
+        return {label: groups[label] for label in labels} if set(labels) <= set(groups) else {}
+
+    def world_bearers(self, labels: list[str]) -> Array:
+        """Millions of people with a surname of each origin, emigrants included."""
+        millions = [
+            sum(c.millions * c.percent.get(label, 0) / 100 for c in self.countries)
+            for label in labels
         ]
-
-
-def label_groups(labels: list[str], origins: list[Origin]) -> dict[str, str]:
-    """Each label's group, where every label is one of the origins."""
-    groups = {origin.name: origin.group for origin in origins}
-    return {label: groups[label] for label in labels} if set(labels) <= set(groups) else {}
+        return np.maximum(millions, 1.0)

@@ -8,7 +8,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from onoma.corpora.origins import Origin
+from onoma.corpora.origins import Atlas, Country
+from onoma.corpora.row import Row
 from onoma.names.fullnames import Parts, family_first, given_first, name_words, word_key
 
 # Rulers, nobles and stage names, whose last word is no surname.
@@ -17,6 +18,8 @@ _NOT_A_PLAIN_NAME = re.compile(
     r"|Pope|Count|Countess|Duke|Duchess|Archduke|Archduchess|Baron|Infante|Infanta|DJ|MC) "
 )
 _SURNAME_LAST_RATIO = 5
+_WESTERN_RATIO = 8  # Joseph begins far more Western names than Chinese ones; Kim and Lee do not
+_SYLLABLE = 6  # letters at most, in each part of a Chinese name
 
 
 class _DataOnlyUnpickler(pickle.Unpickler):
@@ -30,41 +33,59 @@ def read_people(wheel: Path) -> dict[str, list[str]]:
     return people
 
 
-def _split_names(names: list[list[str]], name_order: str) -> Iterator[Parts]:
-    """Split one origin's names, going by where each word usually stands among them."""
+Names = list[list[str]]  # each person's words
+
+
+def _first_and_last(names: Names) -> tuple[Counter[str], Counter[str]]:
+    return Counter(word_key(w[0]) for w in names), Counter(word_key(w[-1]) for w in names)
+
+
+def _split_names(names: Names, name_order: str, western_first: Counter[str]) -> Iterator[Parts]:
+    """Split names of one order, going by where each word usually stands among them."""
     if not name_order:
         yield from map(given_first, names)
         return
-    first = Counter(word_key(words[0]) for words in names)
-    last = Counter(word_key(words[-1]) for words in names)
+    first, last = _first_and_last(names)
     for words in names:
         head, tail = word_key(words[0]), word_key(words[-1])
         if name_order == "two-surnames":
             yield given_first(words, lambda word: len(word) > 2 and last[word] >= first[word])
-        elif name_order == "family-first":
-            western = "-" not in words[-1] and first[tail] > _SURNAME_LAST_RATIO * first[head]
-            yield given_first(words) if western else family_first(words)
-        else:
+        elif name_order == "three-part":  # Lee Hsien Yang, among Malays and Tamils
+            short = len(words) == 3 and all(len(word) <= _SYLLABLE for word in words)
+            chinese = short and 8 * last[head] > first[head] and last[head] > 1
+            yield family_first(words) if chinese else given_first(words)
+        elif name_order == "either":
             # Each count leaves this person out, and the doubt goes to the Western order.
             as_written = first[head] * last[tail]
             turned = (last[head] + 1) * (first[tail] + 1)
             yield family_first(words) if turned > 2 * as_written else given_first(words)
+        elif western_first[head] > _WESTERN_RATIO * first[head]:
+            # Jackie Chan, or Andrew Chan Au-ming
+            yield given_first(words[:2] if first[word_key(words[1])] > first[tail] else words)
+        else:
+            turned_round = "-" not in words[-1] and first[tail] > _SURNAME_LAST_RATIO * first[head]
+            yield given_first(words) if turned_round else family_first(words)
 
 
-def surnames_of_people(
-    people: dict[str, list[str]], origins: list[Origin]
-) -> Iterator[tuple[str, str, str, str]]:
-    """(surname, origin, given name, demonym) for each person from a country in origins.csv."""
-    origin_of = {demonym: origin.name for origin in origins for demonym in origin.demonyms}
-    found: dict[str, list[tuple[list[str], str]]] = defaultdict(list)
+def rows_of_people(people: dict[str, list[str]], atlas: Atlas) -> Iterator[Row]:
+    """A person of several countries is shared among them."""
+    country_of = {name: country for country in atlas.countries for name in country.demonyms}
+    by_order: dict[str, list[tuple[list[str], list[Country]]]] = defaultdict(list)
     for name, demonyms in people.items():
-        known = {origin_of[demonym]: demonym for demonym in demonyms if demonym in origin_of}
-        if known and not _NOT_A_PLAIN_NAME.search(name) and len(words := name_words(name)) > 1:
-            for label, demonym in known.items():
-                found[label].append((words, demonym))
-    for origin in origins:
-        members = found[origin.name]
-        parts = _split_names([words for words, _ in members], origin.name_order)
-        for (surname, given, _), (_, demonym) in zip(parts, members, strict=True):
+        countries = [country_of[d] for d in dict.fromkeys(demonyms) if d in country_of]
+        if countries and not _NOT_A_PLAIN_NAME.search(name) and len(words := name_words(name)) > 1:
+            by_order[max(country.name_order for country in countries)].append((words, countries))
+
+    western_first, _ = _first_and_last([words for words, _ in by_order[""]])
+    for name_order, members in by_order.items():
+        parts = _split_names([words for words, _ in members], name_order, western_first)
+        for (surname, given, _), (_, countries) in zip(parts, members, strict=True):
             if len(word_key(surname)) > 1:  # not an initial
-                yield surname, origin.name, given, demonym
+                given = given if len(word_key(given)) > 1 and "." not in given else ""
+                count = round(1 / len(countries), 2)
+                for country in countries:
+                    yield Row(surname, country.label, count, given, country.code, "name2nat")
+
+
+def read(wheel: Path, atlas: Atlas) -> Iterator[Row]:
+    return rows_of_people(read_people(wheel), atlas)

@@ -1,43 +1,36 @@
-"""Builds the world corpus: people from Wikipedia, and curated lists of surnames."""
+"""Builds the world corpus from its sources. A new source is one reader and one row of sources.csv."""
 
-from collections import Counter
-from collections.abc import Iterator
+import importlib
 from pathlib import Path
 
 import pandas as pd
 
-from onoma.corpora.lists import NameList, faker_list, mimesis_list
-from onoma.corpora.origins import Origin
-from onoma.corpora.people import read_people, surnames_of_people
-from onoma.corpora.wheels import fetch_wheel
-
-COLUMNS = ["surname", "label", "count", "given", "country", "world_source"]
-_BEARERS_PER_LIST, _MIN_BEARERS = 1000, 0.3
-
-Row = tuple[str, str, float, str, str, str]
+from onoma.corpora import labelled
+from onoma.corpora.downloads import fetch
+from onoma.corpora.origins import Atlas, read_table
+from onoma.corpora.row import Row
+from onoma.names import text
 
 
-def _list_rows(names: NameList, label: str, source: str) -> Iterator[Row]:
-    total = sum(names.surnames.values())
-    for place, (surname, weight) in enumerate(sorted(names.surnames.items())):
-        count = max(_BEARERS_PER_LIST * weight / total, _MIN_BEARERS)
-        # A list has no people, so its given names are dealt out over its rows.
-        given = "|".join(names.given[place :: len(names.surnames)])
-        yield surname, label, round(count, 3), given, "", source
+def without_twins(rows: pd.DataFrame) -> pd.DataFrame:
+    """Wikidata holds Wikipedia's people too, so it counts only for the bearers that it adds."""
+    folds = text.fold_all(text.normalize_all(rows["surname"].tolist()))
+    nation = rows["country"].str[:2]
+    by_name = [nation, pd.Series(folds, rows.index)]
+    wikidata = (rows["world_source"] == "wikidata") & (rows["surname"] != "")
+    theirs = rows["count"].where(wikidata, 0).groupby(by_name).transform("sum")
+    known = (
+        rows["count"].where(rows["world_source"] == "name2nat", 0).groupby(by_name).transform("sum")
+    )
+    counts = rows["count"].mask(wikidata, (rows["count"] * (1 - known / theirs)).round(2))
+    return rows.assign(count=counts)[counts > 0]
 
 
-def build_world(origins: list[Origin], downloads: Path) -> pd.DataFrame:
-    people = read_people(fetch_wheel("name2nat", downloads))
-    rows: list[Row] = [
-        (surname, label, count, given, country, "name2nat")
-        for (surname, label, given, country), count in Counter(
-            surnames_of_people(people, origins)
-        ).items()
-    ]
-    faker, mimesis = fetch_wheel("faker", downloads), fetch_wheel("mimesis", downloads)
-    for origin in origins:
-        for locale in origin.faker_locales:
-            rows += _list_rows(faker_list(faker, locale), origin.name, f"faker/{locale}")
-        for locale in origin.mimesis_locales:
-            rows += _list_rows(mimesis_list(mimesis, locale), origin.name, f"mimesis/{locale}")
-    return pd.DataFrame(sorted(rows, key=lambda row: (row[1], row)), columns=COLUMNS)
+def build_world(data: Path, downloads: Path) -> pd.DataFrame:
+    """`data` is the folder with the project's tables."""
+    atlas = Atlas.read(data)
+    rows = list(labelled.read(data / "surnames.csv"))
+    for source in read_table(data / "sources.csv"):
+        reader = importlib.import_module(f"{__package__}.{source['reader']}")
+        rows += reader.read(fetch(source, downloads), atlas)
+    return without_twins(pd.DataFrame(rows, columns=Row._fields))

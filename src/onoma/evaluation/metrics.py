@@ -9,14 +9,29 @@ import pandas as pd
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.fields import covering_sets
+from onoma.answers.people import People
+from onoma.answers.scorer import Scorer
 from onoma.names import text
-from onoma.names.batch import Array, encode
+from onoma.names.batch import BATCH_SIZE, Array
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9
 CALIBRATION_BINS = 10
 _LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
-_BATCH = 50_000
+
+
+def _categories(classifier: Scorer, wanted: set[str]) -> tuple[list[str], Array]:
+    """The model's labels, with a group in place of its origins where the rows are labelled with it,
+    and the [labels, categories] matrix that adds those up."""
+    groups = wanted - set(classifier.labels)
+    own = [
+        group
+        if label not in wanted and (group := classifier.groups.get(label)) in groups
+        else label
+        for label in classifier.labels
+    ]
+    places, categories = pd.factorize(np.array(own, object))
+    return categories.tolist(), np.eye(len(categories), dtype=np.float32)[places]
 
 
 @dataclass(frozen=True)
@@ -37,14 +52,25 @@ class Outcomes:
     weights: Array
 
     @classmethod
-    def of(cls, classifier: Classifier, rows: pd.DataFrame, *, by_bearers: bool = False) -> Self:
-        known = len(classifier.labels)
-        labels = classifier.labels + sorted(set(rows["label"]) - set(classifier.labels))
+    def of(
+        cls,
+        classifier: Scorer,
+        rows: pd.DataFrame,
+        people: People | None = None,
+        *,
+        by_bearers: bool = False,
+    ) -> Self:
+        """`people` stands in for the rows' surnames, where more is known of them."""
+        categories, merge = _categories(classifier, set(rows["label"].unique()))
+        known = len(categories)
+        labels = categories + sorted(set(rows["label"].unique()) - set(categories))
         truth = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
-        names, parts = rows["surname"].tolist(), []
-        for start in range(0, max(len(names), 1), _BATCH):
-            probabilities, status = classifier.answer(encode(names[start : start + _BATCH]))
-            own = truth[start : start + _BATCH]
+        people = People(rows["surname"].tolist()) if people is None else people
+        parts = []
+        for number, batch in enumerate(people.batches()):
+            probabilities, status, _ = classifier.answer(batch)
+            probabilities = probabilities @ merge
+            own = truth[number * BATCH_SIZE :][: len(batch)]
             answered = text.answered(status)
             scored = answered & (own < known)
             chance = probabilities[np.arange(len(own)), own.clip(max=known - 1)]
@@ -60,7 +86,7 @@ class Outcomes:
                 covering_sets(probabilities, COVERAGE)[1] * answered,
                 status == text.OK,
             ))  # fmt: skip
-        mix = np.pad(classifier.prior, (0, len(labels) - known))
+        mix = np.pad(classifier.prior @ merge, (0, len(labels) - known))
         weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
         predicted, confidence, chance, place, ahead, set_size, ok = map(
             np.concatenate, zip(*parts, strict=True)

@@ -1,8 +1,8 @@
-"""Character n-grams and a lexicon, as one table of small integers. Needs only NumPy.
+"""Character n-grams, as one table of small integers. Needs only NumPy.
 
 A name's score is the sum of a few rows: one for the longest known n-gram that ends at each place
 in its fold (that row already includes the shorter ones), and one for each known key. Keys stand for
-long beginnings and endings, n-grams of the accented or native form, the script, and the whole name.
+long beginnings and endings, n-grams of the accented or native form, and the script.
 """
 
 from collections.abc import Mapping
@@ -40,9 +40,9 @@ class NGram(Model):
         self.config = config
         self._arrays = dict(arrays)
         self.table = arrays["table"]
-        # The log-odds of one unit of the table, for a new name and for one in the lexicon. They
-        # differ because the other rows were fitted to the known names, and are too sure of them.
-        self.steps = config["step"] * np.array([1, config["mixing"]["known"]], np.float32)
+        # The log-odds of one unit of the table, for a new name and for one that it holds whole.
+        # Only tables of folder format 1 hold any: since then, names/lexicon.py does.
+        self.steps = config["step"] * np.array([1, config["mixing"].get("known", 1)], np.float32)
         self._gram_rows = longest_gram_rows(arrays["grams"], arrays["orders"])
         self._index = KeyIndex(arrays["pilots"], arrays["slots"])
 

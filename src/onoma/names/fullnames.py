@@ -94,7 +94,7 @@ def family_first(words: Sequence[str]) -> Parts:
         end < len(words) - 1 and words[end - 1].islower() and word_key(words[end - 1]) in PARTICLES
     ):
         end += 1
-    return Parts(" ".join(words[:end]), words[-1] if end < len(words) else "")
+    return Parts(" ".join(words[:end]), " ".join(words[end:]))
 
 
 class Habits(NamedTuple):

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.names.batch import Array, gram_matrix
+from onoma.names.batch import Array, Batch, gram_matrix
 from onoma.names.text import MAX_LENGTH
 
 ORDER = 4
@@ -69,6 +69,16 @@ def marked_keys(points: Array, scripts: Array) -> Array:
     script = [script_keys(scripts), scripts * _SCRIPT[min(length, LONGEST_SCRIPT_LENGTH)]]
     whole = _MARKED_NAME[None, :length].dot(edged[1:-1])
     return np.concatenate([singles[1:-1], pairs, triples, script, whole])
+
+
+def name_keys(batch: Batch) -> Array:
+    """[2, names]: the key of each name's whole fold, and of its marked form or else 0."""
+    keys = np.zeros((2, len(batch.status)), np.int64)
+    for rows, letters in batch.folded:
+        keys[0, rows] = _key_matrix(len(letters))[-1].dot(letters)
+    for rows, points in batch.marked:
+        keys[1, rows] = _MARKED_NAME[: len(points)].dot(points)
+    return keys
 
 
 class FoldedKeys(NamedTuple):

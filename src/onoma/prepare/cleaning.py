@@ -1,167 +1,161 @@
-"""Turns citizenships into likely origins, for the training rows of the world corpus."""
+"""Turns citizenships into likely origins, for the training rows of the world corpus.
+
+A person's origin is likely in proportion to how common it is in their country, how well it fits
+their surname, and how well it fits their given name. What fits a name is learnt from its other
+bearers, so the two are worked out by turns.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import sparse, special
+from scipy import sparse
 
-from onoma.corpora.origins import Origin
+from onoma.corpora import labelled
+from onoma.corpora.origins import MIXED, Atlas
 from onoma.names import text
-from onoma.names.batch import Array, encode
+from onoma.names.batch import Array
+from onoma.prepare.name_fit import NameFit, sums_by
 from onoma.prepare.normalize import is_world
-from onoma.training.examples import damped
-from onoma.training.ngram.features import Features
-from onoma.training.ngram.linear import fit_linear
 
-_FOLDS, _EPOCHS, _FEATURES = 3, 2, 100_000
-_EM_STEPS = 3
-_TYPICAL_BEARERS = 10_000  # each origin's counts are scaled to this size
-_SPELLING_BEARERS = 20  # a name's spelling says as much as this many of its other bearers
-_ASSIMILATED = 0.1  # immigrants' children often bear the given names of their new country
-_LENDER_PRIOR, _RARE = 0.3, 8  # against the home origin; bearers
-_MIN_MIX = 0.01  # any origin may live in any country
-# A lender takes a name back where it has this many bearers, at more than 1 / ratio of the borrower's rate.
-_MIN_LENT, _LENT_RATIO = 3, 3
-_MIN_SHARE = 0.08  # of a name's bearers; below it, an origin is noise
-
-
-def _sums(values: Array, groups: Array, weights: Array) -> Array:
-    places = (groups, np.arange(len(groups)))
-    totals: Array = sparse.csr_array((weights.astype(np.float32), places)) @ values
-    return totals
+_ROUNDS = 4  # finer origins spread a step further from their seeds in each
+_SPELLING_ROUNDS = (0, 2)  # those that fit the spelling models anew, which is the slow part
+_CHUNK = 20_000  # people at once
+_LIST_IS_RIGHT = 0.9  # how much of a curated list is of its own origin
+_ASSIMILATED = 0.4  # the share of people whose given name is their country's, not their surname's
+_RULED_OUT = 0.003  # what is left of an origin that the model-labelled table denies a surname
+_UNLISTED = 0.05  # the same, outside a seed's groups. Else America's Wongs would vouch for English
+_STRAY = 0.03  # of a name's bearers
+_RARE = 8  # bearers; only so rare a name needs its source's label as a safeguard
+_NOISE = 0.03  # of a person; a smaller share of an origin is dropped
+_MIN_COUNT, _MIN_SHARE = (
+    1.5,
+    0.1,
+)  # an origin stays with a name if it has this many bearers, or this share
 
 
-class _Evidence:
-    """What one part of people's names, the surname or the given name, says of their origins."""
+class Cleaned(NamedTuple):
+    """Rows of (form, label, count), in which a person may be shared among origins."""
 
-    def __init__(self, forms: pd.Series, counts: Array, shares: Array, seed: int) -> None:
-        self.counts = counts.astype(np.float32)
-        self.form_codes, self.forms = pd.factorize(forms)
-        fold_codes, _ = pd.factorize(np.array(text.fold_all(self.forms.tolist()), object))
-        self.fold_codes = fold_codes[self.form_codes]
-        self.spelling = self._out_of_fold(shares, fold_codes % _FOLDS, seed)
-
-    def _out_of_fold(self, shares: Array, parts: Array, seed: int) -> Array:
-        """Score each spelling with a model that saw no spelling with the same fold."""
-        totals = _sums(shares, self.form_codes, self.counts)
-        bearers = totals.sum(axis=1, keepdims=True)
-        targets = sparse.csr_array(totals * damped(bearers) / bearers)
-        _, inputs = Features.fit(encode(self.forms.tolist()), targets.sum(axis=1), _FEATURES)
-        scores = np.zeros_like(totals)
-        for part in range(_FOLDS):
-            if not len(rest := np.flatnonzero(parts != part)):
-                continue  # too few spellings to learn from
-            *_, weights = fit_linear(
-                inputs[rest],
-                targets[rest],
-                epochs=_EPOCHS,
-                learning_rate=0.2,
-                dropout=0.2,
-                seed=seed,
-            )
-            scores[parts == part] = inputs[parts == part] @ weights
-        chances: Array = special.softmax(scores, axis=1)
-        return chances
-
-    def likelihood(self, shares: Array) -> Array:
-        """[people, origins], from the name's other bearers, and its spelling where they are few."""
-        totals = _sums(shares, self.fold_codes, self.counts)
-        others: Array = totals[self.fold_codes]
-        others -= shares * self.counts[:, None]
-        np.maximum(others, 0, out=others)
-        others *= _TYPICAL_BEARERS / (totals.sum(axis=0) + _TYPICAL_BEARERS / 5)
-        others += _SPELLING_BEARERS * self.spelling[self.form_codes]
-        return others
+    surnames: pd.DataFrame
+    given: pd.DataFrame
 
 
-def _return_borrowed(rows: pd.DataFrame, origins: list[Origin]) -> pd.Series:
-    """Labels, with the names that are at home in a lender given back: a Samoan's Williams, or a
-    Filipino's Reyes."""
-    bearers = rows.groupby(["label", "fold"])["count"].sum()
-    rates = bearers / bearers.groupby("label").transform("sum")
-    most = bearers.groupby("fold").max()
-    labels = rows["label"].copy()
-    for origin in origins:
-        own = rows.loc[rows["label"] == origin.name, "fold"]
-        for lender in reversed(origin.borrows):
-            if len(own) and lender in rates.index:
-                at_home = bearers[lender] >= np.maximum(
-                    _MIN_LENT, 0.3 * most[bearers[lender].index]
-                )
-                lent = own.map(rates[lender][at_home])
-                labels[own.index[_LENT_RATIO * lent > own.map(rates[origin.name])]] = lender
-    return labels
+def _place_mixes(persons: pd.DataFrame, labels: list[str], atlas: Atlas) -> tuple[Array, Array]:
+    """Each person's place, which is a country or a list, and [places, origins] make-ups."""
+    known = {country.code: country.mix(labels) for country in atlas.countries}
+    places, keys = pd.factorize(
+        persons["country"].where(persons["country"] != "", "=" + persons["label"])
+    )
+
+    def of_list(label: str) -> Array:
+        own: Array = np.array(labels) == label
+        return _LIST_IS_RIGHT * own + (1 - _LIST_IS_RIGHT) / len(labels)
+
+    mixes = [known[key] if key in known else of_list(key[1:]) for key in keys]
+    return places, np.array(mixes, np.float32)
 
 
-def given_names(persons: pd.DataFrame) -> pd.Series:
-    """Normal forms on the index of their rows. A list's row may have several, or none."""
-    given = persons["given"].str.split("|").explode().astype(object)
-    forms = pd.Series(text.normalize_all(given.tolist()), given.index, object)
-    readable: pd.Series = forms[encode(forms.tolist()).status == text.OK]
-    return readable
+def _allowed(
+    persons: pd.DataFrame, surnames: NameFit, labels: list[str], atlas: Atlas
+) -> tuple[Array, Array]:
+    """What the model-labelled table allows: each fold's row in a [rules, origins] matrix."""
+    groups = pd.Series(atlas.groups(labels) or dict.fromkeys(labels, ""))[labels].to_numpy()
+    same_group = groups[:, None] == groups
+    in_table = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+    rules, folds = pd.factorize(surnames.fold_of[in_table])
+    listed = np.zeros((len(folds) + 1, len(labels)), bool)  # the last row is for all other names
+    listed[rules, pd.Index(labels).get_indexer(pd.Index(persons["label"][in_table]))] = True
+    decided = listed @ same_group
+    decided[rules[persons["world_source"][in_table] == labelled.REVIEWED]] = True
+    listed[-1] = True
+    rule_of = np.full(surnames.fold_of.max() + 1, -1)
+    rule_of[folds] = np.arange(len(folds))
+    return rule_of[surnames.fold_of], np.select(
+        [listed, decided], [1, _RULED_OUT], _UNLISTED
+    ).astype(np.float32)
 
 
-def cleaned_rows(
-    persons: pd.DataFrame, origins: list[Origin], keep: float, seed: int
-) -> pd.DataFrame:
-    """Rows of (form, label, count), in which a person may be shared among origins.
+def _as_shares(weights: Array) -> sparse.csr_array:
+    """[people, origins] weights, as sparse rows that sum to 1."""
+    rows, origins = np.nonzero(weights >= _NOISE * weights.max(axis=1, keepdims=True))
+    values = weights[rows, origins] + np.float32(1e-30)
+    values /= np.bincount(rows, values)[rows]
+    return sparse.csr_array((values, (rows, origins)), weights.shape)
 
-    A person's origin is likely in proportion to how well it fits the surname, how well it fits the
-    given name, and how common it is in the person's country, which is learnt by EM.
-    """
+
+def _chunks(size: int) -> Iterator[slice]:
+    return (slice(start, start + _CHUNK) for start in range(0, size, _CHUNK))
+
+
+def _rows_where(
+    wanted: Array, these: sparse.csr_array, others: sparse.csr_array
+) -> sparse.csr_array:
+    """[people, origins]: `these` in proportion to `wanted`, and `others` for the rest."""
+    part = wanted.astype(np.float32)[:, None]
+    return sparse.csr_array(these * part + others * (1 - part))
+
+
+def _as_rows(names: NameFit, shares: sparse.csr_array, labels: list[str]) -> pd.DataFrame:
+    totals = sums_by(names.form_of, shares, names.counts).tocoo()  # [forms, origins]
+    form, label = totals.coords
+    rows = pd.DataFrame(
+        {"form": names.forms[form], "label": np.array(labels)[label], "count": totals.data}
+    )
+    share = totals.data / np.bincount(form, totals.data)[form].clip(1e-9)
+    largest = totals.data == rows.groupby("label")["count"].transform("max")  # no label is lost
+    kept = (totals.data >= _MIN_COUNT) | (share >= _MIN_SHARE) | largest
+    return pd.DataFrame(rows[kept & (rows["form"] != "") & (rows["count"] > 0)])
+
+
+def _without_strays(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
+    """A few Johnsons of a thousand, in a country with few people in the corpus, make no origin."""
+    bearers = rows.groupby("form")["count"].transform("sum")
+    listed = pd.MultiIndex.from_frame(rows[["form", "label"]]).isin(
+        pd.MultiIndex.from_frame(table[["form", "label"]])
+    )
+    largest = rows["count"] == rows.groupby("label")["count"].transform("max")
+    return rows[listed | largest | (rows["count"] >= _STRAY * bearers)]
+
+
+def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) -> Cleaned:
     if not is_world(persons):
-        persons = persons.assign(given="", country=persons["label"], world_source="")
-    persons = persons.reset_index(drop=True)
-    labels = pd.Index(sorted(persons["label"].unique()))
+        persons = persons.assign(given=persons.get("given", ""), country="", world_source="")
+    labels = sorted(set(persons["label"].unique()) - {MIXED})
     counts = persons["count"].to_numpy(np.float32)
-    citizenship = labels.get_indexer(persons["label"])
-    source = labels.get_indexer(_return_borrowed(persons, origins))
-    returned = source != citizenship
-    places = persons.groupby(["country", "world_source"]).ngroup().to_numpy()
-    certain = np.eye(len(labels), dtype=np.float32)
-    shares = certain[source]
-    surnames = _Evidence(persons["form"], counts, shares, seed)
+    place_of, mixes = _place_mixes(persons, labels, atlas)
+    surnames = NameFit(persons["form"], counts, place_of, seed)
+    codes, distinct = pd.factorize(persons["given"])
+    first_words = [form.partition(" ")[0] for form in text.normalize_all(distinct.tolist())]
+    given = NameFit(pd.Series(np.array(first_words, object)[codes]), counts, place_of, seed)
+    rule_of, rules = _allowed(persons, surnames, labels, atlas)
+    certain = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
 
-    # A list's given names tell what is typical of its origin, but nothing of any one row.
-    given = given_names(persons)
-    owners = given.index.to_numpy()
-    personal = (persons["country"] != "").to_numpy()[owners]
-    people, given_shares = owners[personal], certain[citizenship[owners]]
-    firsts = (
-        _Evidence(given, np.where(personal, counts[owners], 1), given_shares, seed)
-        if len(people)
-        else None
-    )
+    # [people, origins]. People of mixed countries have no origin to begin with.
+    stated = pd.Index(labels).get_indexer(pd.Index(persons["label"]))
+    has_label = np.flatnonzero(stated >= 0)
+    ones = rules[rule_of[has_label], stated[has_label]]
+    source = sparse.csr_array((ones, (has_label, stated[has_label])), (len(persons), len(labels)))
+    shares = given_shares = source
 
-    # A rare name that is spelt like a lender's is likely one, whatever its bearers are called.
-    lenders = np.zeros_like(certain, bool)
-    for origin in origins:
-        lenders[np.ix_(labels == origin.name, labels.isin(origin.borrows))] = True
-    rare = np.bincount(surnames.fold_codes, counts)[surnames.fold_codes] <= _RARE
-    lenders = lenders[citizenship] & rare[:, None]
+    for round_ in range(_ROUNDS):
+        for names, own in ((surnames, shares), (given, given_shares)):
+            # At first only other places may vouch for a name, so that borrowed names go home.
+            names.learn(own, spelling=round_ in _SPELLING_ROUNDS, by_place=round_ == 0)
+        surname_parts, given_parts = [], []
+        for part in _chunks(len(persons)):
+            mix = mixes[place_of[part]]  # [people, origins], as are the next four
+            by_surname = mix * surnames.likelihood(part) * rules[rule_of[part]]
+            given_fit = given.likelihood(part)
+            local = _ASSIMILATED * mix * given_fit
+            inherited = (1 - _ASSIMILATED) * by_surname * given_fit
+            surname_parts.append(_as_shares(inherited + by_surname * local.sum(1, keepdims=True)))
+            given_parts.append(_as_shares(inherited + local * by_surname.sum(1, keepdims=True)))
+        shares = _rows_where(certain, source, sparse.vstack(surname_parts, "csr"))
+        given_shares = sparse.vstack(given_parts, "csr")
 
-    for _ in range(_EM_STEPS):
-        mix = _sums(shares, places, counts)
-        prior = (mix / mix.sum(axis=1, keepdims=True) + _MIN_MIX)[places]
-        if firsts:
-            fit = firsts.likelihood(given_shares)[personal]
-            prior[people] *= (
-                fit + _ASSIMILATED * fit[np.arange(len(people)), citizenship[people], None]
-            )
-        at_home = prior[np.arange(len(prior)), citizenship, None]
-        np.maximum(prior, _LENDER_PRIOR * at_home, out=prior, where=lenders)
-        shares = surnames.likelihood(shares) * prior
-        shares[returned] = certain[source[returned]]
-        shares += 1e-30
-        shares /= shares.sum(axis=1, keepdims=True)
-        given_shares[personal] = shares[people]
-
-    shares *= 1 - keep
-    shares[np.arange(len(source)), source] += keep
-    totals = _sums(shares, surnames.form_codes, counts)
-    counted = totals >= np.minimum(_MIN_SHARE * totals.sum(axis=1, keepdims=True), 1)
-    counted[np.arange(len(totals)), totals.argmax(axis=1)] = True
-    counted[totals.argmax(axis=0), np.arange(len(labels))] = True  # no label is lost
-    form, label = np.nonzero(counted)
-    return pd.DataFrame(
-        {"form": surnames.forms[form], "label": labels[label], "count": totals[form, label]}
-    )
+    rare = np.bincount(surnames.fold_of, counts)[surnames.fold_of] <= _RARE
+    shares = _rows_where(keep * (rare & (stated >= 0)), source, shares)
+    rows = _without_strays(_as_rows(surnames, shares, labels), persons[certain])
+    return Cleaned(rows, _as_rows(given, given_shares, labels))

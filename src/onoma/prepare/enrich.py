@@ -4,19 +4,27 @@ from collections.abc import Collection, Iterator
 
 import pandas as pd
 
-from onoma.corpora.origins import Origin
+from onoma.corpora import labelled
+from onoma.corpora.origins import MIXED, Atlas, Origin
 from onoma.names import text
-from onoma.prepare.cleaning import cleaned_rows, given_names
+from onoma.prepare.cleaning import clean_labels as cleaned_by_model
 from onoma.prepare.normalize import is_world
 from onoma.prepare.spellings import other_scripts, respelt, womens_forms
 from onoma.training.examples import spelling_weights
+from onoma.training.lexicon import label_sizes
 
 # A copy's weight in learning spellings and its share of bearers, against its original's.
-_WOMEN, _RESPELT, _FOLDED = (0.3, 0.6), (0.3, 0.1), (0.5, 0.0)
-_OTHER_SCRIPT, _RARE_SCRIPT = (0.7, 0.4), (0.1, 0.03)
+_WOMEN = (0.3, 0.6)  # the sources are mostly of men
+_RESPELT = (0.3, 0.1)  # few emigrants' names were respelt
+_FOLDED = (0.5, 0.0)  # the lexicon already counts an accented name under its fold
+_ROMANISED = (0.5, 0.5)
+_OTHER_SCRIPT = (0.7, 0.4)
+_RARE_SCRIPT = (0.1, 0.03)  # kana, in which few surnames are written
+_ALPHABETS = "[\u0370-\u058f\u10a0-\u10ff]"  # Greek to Georgian, whose folds are usable spellings
 _MIN_COPIED = 0.25  # bearers; fewer are more likely a stray label than a name of that origin
-# Given names teach something of a language's spelling to origins that have few surnames.
-_GIVEN_WEIGHT, _FEW_SURNAMES = 0.2, 8000
+# In the model-labelled table a name's first origin leads: under the default prior, the others
+# together get at most this much of what it has.
+_RUNNERS_UP, _PRIOR_POWER = 0.6, 0.5
 
 
 def _copies(
@@ -47,37 +55,44 @@ def _copies_of_origin(rows: pd.DataFrame, origin: Origin) -> Iterator[pd.DataFra
             yield _copies(written, forms, _OTHER_SCRIPT if len(scripts) == 1 else _RARE_SCRIPT)
     # Registers drop accents, and write other scripts in Latin letters.
     marked = written[~written["form"].str.fullmatch("[a-z' ]+")]
-    yield _copies(marked, text.fold_all(marked["form"].tolist()), _FOLDED)
+    alphabetic = marked["form"].str.contains(_ALPHABETS)
+    for part, shares in ((marked[alphabetic], _ROMANISED), (marked[~alphabetic], _FOLDED)):
+        yield _copies(part, text.fold_all(part["form"].tolist()), shares)
 
 
-def _added_spellings(
-    rows: pd.DataFrame, persons: pd.DataFrame, origins: list[Origin]
-) -> pd.DataFrame:
-    surnames = rows["label"].value_counts()
-    listed = persons[(persons["country"] == "") & (persons["label"].map(surnames) < _FEW_SURNAMES)]
-    given = given_names(listed)
-    copies = [
-        pd.DataFrame(
-            {
-                "form": given,
-                "label": listed["label"][given.index],
-                "count": 0.0,
-                "weight": _GIVEN_WEIGHT,
-            }
-        )
-    ]
-    for origin in origins:
-        copies += _copies_of_origin(
-            rows[(rows["label"] == origin.name) & (rows["count"] >= _MIN_COPIED)], origin
-        )
+def _added_spellings(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
+    copies = [rows[:0]]
+    by_label = dict(iter(rows[rows["count"] >= _MIN_COPIED].groupby("label")))
+    for origin in atlas.origins:
+        if origin.name in by_label:
+            copies += _copies_of_origin(by_label[origin.name], origin)
     added = pd.concat(copies, ignore_index=True)
     return added.assign(form=text.normalize_all(added["form"].tolist()))
+
+
+def _with_leaders_ahead(rows: pd.DataFrame, persons: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
+    """Cut back the other origins of each reviewed name, where they would outrank its first."""
+    reviewed = persons[persons["world_source"] == labelled.REVIEWED]
+    leaders = reviewed.sort_values("count", kind="stable").groupby("form")["label"].last()
+    sizes = rows.groupby("label")["count"].sum()
+    prior = atlas.world_bearers(sizes.index.tolist()) ** _PRIOR_POWER
+    standing = rows["count"] * rows["label"].map(prior / label_sizes(sizes))
+    leads = rows["label"] == rows["form"].map(leaders)
+    ahead = standing.where(leads, 0).groupby(rows["form"]).transform("sum")
+    behind = standing.where(~leads, 0).groupby(rows["form"]).transform("sum")
+    cut = (_RUNNERS_UP * ahead / behind).clip(upper=1).where(~leads & (ahead > 0), 1)
+    return rows.assign(count=rows["count"] * cut, weight=rows["weight"] * cut)
+
+
+def _counted(persons: pd.DataFrame, forms: pd.Series) -> pd.DataFrame:
+    rows = persons.assign(form=forms)[(forms != "") & (persons["label"] != MIXED)]
+    return rows.groupby(["label", "form"], as_index=False)[["count"]].sum()
 
 
 def enrich_rows(
     persons: pd.DataFrame,
     held_out: Collection[str],
-    origins: list[Origin],
+    atlas: Atlas,
     seed: int,
     *,
     clean_labels: str,
@@ -87,13 +102,14 @@ def enrich_rows(
     """Rows of (label, form, count, weight). No added row has a fold that is in `held_out`."""
     world = is_world(persons)
     if clean_labels == "always" or (clean_labels == "world" and world):
-        rows = cleaned_rows(persons, origins if world else [], keep_label, seed)
+        rows, _ = cleaned_by_model(persons, atlas if world else Atlas(), keep_label, seed)
     else:
-        rows = persons.groupby(["label", "form"], as_index=False)[["count"]].sum()
+        rows = _counted(persons, persons["form"])
     rows = rows.assign(weight=spelling_weights(rows))
     if world and add_spellings:
-        added = _added_spellings(rows, persons, origins)
+        added = _added_spellings(rows, atlas)
         folds = pd.Index(text.fold_all(added["form"].tolist()), dtype=object)
         usable = ~folds.isin(held_out) & (folds != "") & (folds.str.len() <= text.MAX_LENGTH)
         rows = pd.concat([rows, added[usable]])
-    return rows.groupby(["label", "form"], as_index=False)[["count", "weight"]].sum()
+    rows = rows.groupby(["label", "form"], as_index=False)[["count", "weight"]].sum()
+    return _with_leaders_ahead(rows, persons, atlas) if world else rows

@@ -60,8 +60,11 @@ def normalize_rows(
 
     codes, names = pd.factorize(rows["surname"])
     status = encode(names.tolist()).status[codes]
+    usable = status == text.OK
+    if is_world(rows):  # its lists of given names have no surnames
+        usable |= (rows["surname"] == "").to_numpy()
     reasons = np.select(
-        [status != text.OK, unlabelled, labels == "", rows["count"] == 0],
+        [~usable, unlabelled, labels == "", rows["count"] == 0],
         [np.array(text.STATUSES)[status], "no-label", "label-dropped-by-map", "zero-count"],
         "",
     )
@@ -76,7 +79,7 @@ def normalize_rows(
 
     details = [name for name in ("split", *PERSON_COLUMNS) if name in kept]
     merged = merge_duplicates(kept, ["label", "form", *details])
-    pairs = merged.drop_duplicates(["label", "form"])
+    pairs = merged[merged["form"] != ""].drop_duplicates(["label", "form"])
     return merged, {
         "rows_read": len(rows),
         "rows_dropped": dropped,

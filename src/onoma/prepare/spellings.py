@@ -33,13 +33,15 @@ CYRILLIC = {
         "skyi$>ський sky$>ський skyy$>ський skiy$>ський ski$>ський ska$>ська tskyi$>цький "
         "tsky$>цький tska$>цька ets$>ець lny>льни lch>льч"
     ),
+    "belarusian": _COMMON | _RUSSIAN_Y | _RUSSIAN_YA | _rules(
+        "i>і h>г ou$>оў au$>аў eu$>еў ye>е yo>ё shch>шч chik$>чык chy>чы shy>шы zhy>жы ski$>скі "
+        "sky$>скі skiy$>скі tski$>цкі tsky$>цкі"
+    ),
     "bulgarian": _COMMON | _rules("sht>щ ă>ъ ǎ>ъ tz>ц"),
     "macedonian": _COMMON | _YUGOSLAV | _rules("gj>ѓ kj>ќ ć>ќ đ>ѓ"),
     "serbian": _COMMON | _YUGOSLAV | _rules("ć>ћ đ>ђ dj>ђ ic$>ић"),
 }  # fmt: skip
 
-# Unicode lays these out in parallel with Devanagari: Gurmukhi, Tamil, Telugu, Kannada, Malayalam.
-_DEVANAGARI, _INDIC_BLOCKS = 0x900, (0xA00, 0xB80, 0xC00, 0xC80, 0xD00)
 _HIRAGANA, _KATAKANA_OFFSET = range(0x3042, 0x3094), 0x60
 
 
@@ -77,16 +79,7 @@ def other_scripts(forms: list[str], scheme: str) -> list[list[str]]:
         hiragana = _transliterate(forms, _kana_rules())
         shift = {code: code + _KATAKANA_OFFSET for code in _HIRAGANA}
         return [hiragana, [form.translate(shift) for form in hiragana]]
-    if scheme == "indic":
-        return [[_shift_block(form, block) for form in forms] for block in _INDIC_BLOCKS]
     return [_transliterate(forms, CYRILLIC[scheme])]
-
-
-def _shift_block(form: str, block: int) -> str:
-    if not all(0 <= ord(letter) - _DEVANAGARI < 0x80 for letter in form):
-        return ""
-    shifted = "".join(chr(ord(letter) - _DEVANAGARI + block) for letter in form)
-    return shifted if all(unicodedata.name(letter, "") for letter in shifted) else ""
 
 
 def womens_forms(form: str, rules: list[str]) -> list[str]:

@@ -6,6 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from onoma.corpora import labelled
+from onoma.corpora.origins import MIXED
 from onoma.prepare.normalize import PERSON_COLUMNS, merge_duplicates
 
 SIDES = ("train", "val", "test")
@@ -28,7 +30,8 @@ class Split:
 
 def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
     """Each row's side. A fold with several labels is dealt out with the rarest of them."""
-    pairs = rows[["fold", "label"]].drop_duplicates()
+    pairs = rows.loc[(rows["label"] != MIXED) & (rows["fold"] != ""), ["fold", "label"]]
+    pairs = pairs.drop_duplicates()
     pairs["size"] = pairs.groupby("label")["fold"].transform("size")
     folds = pairs.sort_values(["size", "label", "fold"]).drop_duplicates("fold")
     folds = folds.sample(frac=1, random_state=seed)
@@ -47,7 +50,7 @@ def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.S
     taught = pairs["label"][pairs["fold"].map(sides) == "train"]
     untaught = pairs[~pairs["label"].isin(taught)]
     sides[untaught.groupby("label")["fold"].min().to_numpy()] = "train"
-    return rows["fold"].map(sides)
+    return rows["fold"].map(sides).fillna("train")
 
 
 def _own_sides(
@@ -73,6 +76,10 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
     """Counts for training and for each side. Every fold and every label keeps a bearer in training."""
     units = train["count"].round().clip(lower=1).to_numpy(np.int64)
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
+    if "world_source" in train:  # the table's rows stand for no people who could be drawn
+        in_table = train["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+        drawn[in_table] = 0
+        drawn[in_table, 0] = units[in_table]
     stays = pd.Series(drawn[:, 0], train.index)
     for column in ("fold", "label"):
         emptied = (stays.groupby(train[column]).transform("sum") == 0).to_numpy()
@@ -88,6 +95,11 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
         bearers = 0  # the user's training rows stay as they are
     else:
         sides = _draw_sides(rows, {"val": val, "test": test}, seed)
+    # What has no surname or no single origin cannot be scored, but teaches where its side allows.
+    scorable = (rows["form"] != "") & (rows["label"] != MIXED)
+    sides = sides.where(rows["form"] != "", "train")
+    unscorable = rows[~scorable & (sides == "train")]
+    rows, sides = rows[scorable], sides[scorable]
 
     def merged(part: pd.DataFrame) -> pd.DataFrame:
         table = merge_duplicates(part.loc[part["count"] > 0, _COLUMNS], ["label", "form"])
@@ -119,5 +131,6 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
         "labels_in_training_only": sorted(labels["train"] - labels["val"] - labels["test"]),
         "labels_not_in_training": sorted((labels["val"] | labels["test"]) - labels["train"]),
     }
+    persons = pd.concat([persons, unscorable], ignore_index=True)
     details = [name for name in PERSON_COLUMNS if name in persons]
     return Split(tables, persons[["form", "fold", "label", "count", *details]], report)

@@ -6,6 +6,7 @@ from typing import Any, cast
 
 import numpy as np
 
+from onoma.answers import fields
 from onoma.answers.fields import Choice, Column
 from onoma.names.batch import Array
 from onoma.tables.printing import DECIMALS
@@ -22,7 +23,7 @@ def values(column: Column) -> list[Any]:
     cells = (
         column.take()
         if isinstance(column, Choice)
-        else np.where(np.isnan(column), np.array(None), column.round(DECIMALS))
+        else np.where(fields.missing(column), np.array(None), column.round(DECIMALS))
     )
     return cast(list[Any], cells.tolist())
 
@@ -46,6 +47,8 @@ def extended_lines(
             parts[:, place] = Choice(column.codes, [before + quote(v) for v in column.values]).take(
                 before + missing
             )
+        elif fields.is_count(column):
+            parts[:, place] = [f"{before}{missing if n < 0 else n}" for n in column.tolist()]
         else:
             steps = np.nan_to_num((column * _SCALE).round(), nan=-1).astype(np.intp)
             parts[:, place] = _probability_texts(before, missing).take(steps)

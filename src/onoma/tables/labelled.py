@@ -1,7 +1,7 @@
 """Reads labelled names, to train on or to score a model with."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -36,7 +36,11 @@ def _sides(table: Table, chunk: Chunk, column: int) -> list[str]:
 
 
 def _places(
-    table: Table, name_column: str, label_column: str, keep: Collection[str]
+    table: Table,
+    name_column: str,
+    label_column: str,
+    keep: Collection[str],
+    chosen: Mapping[str, tuple[str | None, str]],
 ) -> dict[str, Any]:
     if len(table.header) < 2:
         raise OnomaError(
@@ -48,6 +52,9 @@ def _places(
         "count": columns.find_column(table, headers.COUNT, None, "a single count column"),
         "split": columns.find_column(table, headers.SPLIT, None, "a single split column"),
     }
+    places |= {kind: columns.find_column(table, (), *choice) for kind, choice in chosen.items()}
+    if not label_column and places["label"] in (places[kind] for kind in chosen):
+        places["label"] = None  # a column of countries, which has another use here
     rest = [place for place in range(len(table.header)) if place not in places.values()]
     missing = [kind for kind in ("surname", "label") if places[kind] is None]
     if not table.has_header and len(missing) == 2 and len(rest) == 3:
@@ -123,16 +130,21 @@ def read_labelled(
     label_column: str,
     na_values: Collection[str],
     keep: Collection[str] = (),
+    chosen: Mapping[str, tuple[str | None, str]] | None = None,
 ) -> pd.DataFrame:
-    """`surname`, `label` and `count`, with `split` and all of `keep` where the file has them."""
-    options = replace(options, columns=[name for name in (name_column, label_column) if name])
+    """`surname`, `label` and `count`, with `split` and all of `keep` where the file has them.
+    `chosen` gives further columns: for each kind, what the user called it and with which option."""
+    chosen = {kind: choice for kind, choice in (chosen or {}).items() if choice[0]}
+    options = replace(
+        options, columns=[*options.columns, *filter(None, (name_column, label_column))]
+    )
     with open_table(path, options) as table:
         chunks = list(table.chunks)
     if not any(chunk.lines for chunk in chunks):
         raise OnomaError(f"{table.name} is empty: it has no rows of names")
     if table.guessed_header:
         table, chunks = _with_first_row_settled(table, chunks)
-    places = _places(table, name_column, label_column, keep)
+    places = _places(table, name_column, label_column, keep, chosen)
     rows = _frame(table, chunks, places, na_values)
 
     names, labels = rows["surname"].nunique(), rows["label"].nunique()

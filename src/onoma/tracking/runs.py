@@ -69,7 +69,7 @@ def log_run(result: Result, experiment_name: str, upload_names: bool) -> str:
             client.log_inputs(run_id, [result.dataset()])
             for file in _WITHOUT_NAMES + (("report.html",) if with_names else ()):
                 mlflow.log_artifact(str(result.metrics_folder / file))
-            if with_names or not classifier.model.holds_names:
+            if with_names or not classifier.holds_names:
                 log_model(classifier, result.model_folder, result.family)
         # Duration is the end less the start. The start stays, since it tells which run is newest.
         training_ms = round(1000 * (result.training_seconds or 0))

@@ -3,24 +3,22 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
 from onoma.answers.calibration import Calibration
 from onoma.models import Model
 from onoma.names.batch import Array
+from onoma.names.lexicon import Lexicon
 from onoma.training.examples import HeldOut, Validation
+from onoma.training.lexicon import weigh_lexicon
 from onoma.training.mixing import fit_mixing
 
 _MIN_THRESHOLD = 0.5  # an answer that is more likely wrong than right is never `ok`
 
 
-def assumed_mix(train: pd.DataFrame, labels: list[str], balance: float) -> Array:
-    """The training rows' label mix, with `balance` of it taken out."""
-    mix: Array = train["label"].value_counts().reindex(labels).fillna(1).to_numpy(float) ** (
-        1 - balance
-    )
-    mix /= mix.sum()
-    return mix.astype(np.float32)
+def default_prior(sizes: Array, balance: float) -> Array:
+    """The labels' sizes, with `balance` of their differences taken out."""
+    prior: Array = sizes ** (1 - balance)
+    return (prior / prior.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 
 def _threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float) -> float:
@@ -34,14 +32,23 @@ def _threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float
 
 
 def fit_calibration(
-    model: Model, validation: Validation, mix: Array, precision: float
-) -> Calibration:
-    scores = [model.scores(held.batch) for held in validation]
-    (scale,), doubt = fit_mixing(scores[:1], validation.spellings, [1], mix)
+    model: Model, lexicon: Lexicon | None, validation: Validation, prior: Array, precision: float
+) -> tuple[Calibration, Lexicon | None]:
+    spellings, people = validation
+    scores, people_scores = model.scores(spellings.batch), model.scores(people.batch)
+    (scale,), doubt = fit_mixing([scores], spellings, [1], prior)
     calibration = Calibration(scale, doubt, _MIN_THRESHOLD, precision)
-    # The stricter of the two, so that the precision holds for new spellings and for people alike.
-    thresholds = [
-        _threshold(calibration.probabilities(calibration.evidence(s), mix), held, mix, precision)
-        for s, held in zip(scores, validation, strict=True)
-    ]
-    return replace(calibration, threshold=max(thresholds))
+
+    def threshold(evidence: Array, held: HeldOut) -> float:
+        return _threshold(calibration.probabilities(evidence, prior), held, prior, precision)
+
+    for_new = threshold(calibration.evidence(scores), spellings)
+    if lexicon is None:
+        # The stricter of the two, so that the precision holds for new spellings and for people alike.
+        for_people = threshold(calibration.evidence(people_scores), people)
+        return replace(calibration, threshold=max(for_new, for_people)), None
+
+    lexicon = weigh_lexicon(lexicon, people_scores, people, calibration, prior)
+    entries = lexicon.entries(people.batch)
+    for_people = threshold(calibration.evidence(people_scores, lexicon, entries), people)
+    return replace(calibration, threshold=for_new, known_threshold=for_people), lexicon

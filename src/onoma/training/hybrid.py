@@ -1,10 +1,8 @@
 """Trains a hybrid's members, and then the weights with which their scores are added."""
 
-import numpy as np
 from pydantic import Field
 
 from onoma.models.hybrid import Hybrid, member_parts
-from onoma.training.examples import HeldOut
 from onoma.training.history import Trained, epoch_figures
 from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
@@ -18,14 +16,9 @@ class Settings(Section):
 def fit(family: str, job: Job) -> Trained:
     members = [job.fit(member) for member in job.settings[family].members]
     models = [member.model for member in members]
-    spellings, people = job.validation
-    both = HeldOut(
-        spellings.forms + people.forms,
-        np.r_[spellings.targets, people.targets],
-        np.r_[spellings.weights, people.weights],
-    )
-    parts = member_parts(models, both.batch)
-    weights = fit_mixing(parts, both, [1 / len(models)] * len(parts)).weights
+    spellings = job.validation.spellings
+    parts = member_parts(models, spellings.batch)
+    weights = fit_mixing(parts, spellings, [1 / len(models)] * len(parts)).weights
     hybrid = Hybrid(models, weights, job.vectorizer)
 
     # The curves are the last member's, with one more point for the finished sum.

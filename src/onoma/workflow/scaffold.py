@@ -13,7 +13,8 @@ from onoma.project import PACKAGE, pipeline_files
 
 # pyproject.toml packages these same paths.
 PIPELINE = (
-    "dvc.yaml", "params.yaml", "stages", "data/dvc.yaml", "data/origins.csv", "data/tutorial.yaml",
+    "dvc.yaml", "params.yaml", "stages", "data/dvc.yaml", "data/origins.csv",
+    "data/countries.csv", "data/sources.csv", "data/surnames.csv", "data/tutorial.yaml",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitattributes", ".gitignore",
 )  # fmt: skip
 _README = """# An onoma project

@@ -9,17 +9,20 @@ import pandas as pd
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.plausibility import Plausibility
-from onoma.corpora.origins import Origin, label_groups
+from onoma.corpora.origins import MIXED, Atlas
 from onoma.models import Model
 from onoma.names.batch import encode
+from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.prepare.enrich import enrich_rows
-from onoma.prepare.normalize import normalize_rows
+from onoma.prepare.normalize import is_world, normalize_rows
 from onoma.prepare.split import Split, split_rows
-from onoma.training.calibrate import assumed_mix, fit_calibration
+from onoma.training.calibrate import default_prior, fit_calibration
+from onoma.training.countries import fit_countries
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained
 from onoma.training.job import Job
+from onoma.training.lexicon import count_names
 from onoma.workflow.params import Params
 
 
@@ -31,10 +34,8 @@ def split(rows: pd.DataFrame, params: Params) -> Split:
     return split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
 
 
-def enrich(
-    persons: pd.DataFrame, held_out: set[str], origins: list[Origin], params: Params
-) -> pd.DataFrame:
-    return enrich_rows(persons, held_out, origins, params.seed, **params.enrich.model_dump())
+def enrich(persons: pd.DataFrame, held_out: set[str], atlas: Atlas, params: Params) -> pd.DataFrame:
+    return enrich_rows(persons, held_out, atlas, params.seed, **params.enrich.model_dump())
 
 
 def vectorize(enriched: pd.DataFrame, params: Params) -> Vectorizer:
@@ -61,61 +62,79 @@ def train(
     return job.fit(params.model)
 
 
+def _lexicon(examples: Examples, params: Params) -> Lexicon | None:
+    """For the families that ask for one."""
+    limit = max(getattr(own, "max_lexicon", 0) for own in params.chosen_settings().values())
+    return count_names(examples, limit) if limit else None
+
+
 def calibrate(
     model: Model,
     enriched: pd.DataFrame,
     sides: Split,
     vectorizer: Vectorizer,
-    origins: list[Origin],
+    atlas: Atlas,
     params: Params,
 ) -> Classifier:
     examples = Examples.of(enriched)
     labels = examples.labels
     validation = Validation.of(sides.tables["val"], sides.tables["val_people"], labels)
-    prior = assumed_mix(sides.tables["train"], labels, params.balance)
-    calibration = fit_calibration(model, validation, prior, params.calibrate.precision)
+    world = is_world(sides.persons)
+    spellings = sides.tables["train"]["label"].value_counts().reindex(labels).fillna(1)
+    sizes = atlas.world_bearers(labels) if world else spellings.to_numpy(float)
+    prior = default_prior(sizes, params.balance)
+    calibration, lexicon = fit_calibration(
+        model, _lexicon(examples, params), validation, prior, params.calibrate.precision
+    )
     plausibility = Plausibility.fit(examples.batch)
-    groups = label_groups(labels, origins)
-    return Classifier(labels, model, vectorizer, calibration, plausibility, prior, groups)
+    classifier = Classifier(
+        labels, model, vectorizer, calibration, plausibility, prior, lexicon, atlas.groups(labels)
+    )
+    if not world:
+        return classifier
+    countries = fit_countries(sides.persons, atlas, labels, classifier.likelihoods, prior)
+    return replace(classifier, countries=countries)
 
 
 def will_refit(classifier: Classifier, params: Params) -> bool:
     return params.refit and classifier.model.can_refit
 
 
-def refit(
-    classifier: Classifier, rows: pd.DataFrame, origins: list[Origin], params: Params
-) -> Classifier:
+def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Params) -> Classifier:
     """Fit the model again on the held-out rows too, keeping its mixing weights and calibration.
     Rows that the user's own `split` column holds out stay out."""
     if not will_refit(classifier, params):
         return classifier
-    allowed = rows["label"].isin(classifier.labels)
+    allowed = rows["label"].isin([*classifier.labels, MIXED])
     if "split" in rows:
         allowed &= rows["split"] == "train"
-    enriched = enrich(rows[allowed], set(), origins, params)
+    enriched = enrich(rows[allowed], set(), atlas, params)
     examples = Examples.of(enriched)
     # A hybrid's networks keep their vocabulary.
     vectorizer = replace(classifier.vectorizer, scripts=vectorize(enriched, params).scripts)
     nothing = Validation.of(rows[:0], rows[:0], examples.labels)
     job = Job(examples, nothing, vectorizer, params.chosen_settings(), params.seed)
+    lexicon = _lexicon(examples, params)
+    if lexicon and classifier.lexicon:
+        lexicon = replace(lexicon, **classifier.lexicon.settings())
     return replace(
         classifier,
+        lexicon=lexicon,
         model=job.refit(classifier.model),
         vectorizer=vectorizer,
         plausibility=Plausibility.fit(examples.batch),
     )
 
 
-def fit_held_out(sides: Split, origins: list[Origin], params: Params) -> Classifier:
+def fit_held_out(sides: Split, atlas: Atlas, params: Params) -> Classifier:
     """The model that has seen the training rows only."""
-    enriched = enrich(sides.persons, sides.held_out_folds(), origins, params)
+    enriched = enrich(sides.persons, sides.held_out_folds(), atlas, params)
     vectorizer = vectorize(enriched, params)
     model = train(enriched, sides, vectorizer, params).model
-    return calibrate(model, enriched, sides, vectorizer, origins, params)
+    return calibrate(model, enriched, sides, vectorizer, atlas, params)
 
 
-def fit_all(table: pd.DataFrame, origins: list[Origin], params: Params) -> Classifier:
+def fit_all(table: pd.DataFrame, atlas: Atlas, params: Params) -> Classifier:
     """From rows of `surname`, `label` and `count` to the finished model, in memory."""
     rows, _ = normalize(table, params)
-    return refit(fit_held_out(split(rows, params), origins, params), rows, origins, params)
+    return refit(fit_held_out(split(rows, params), atlas, params), rows, atlas, params)

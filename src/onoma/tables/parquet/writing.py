@@ -5,11 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from onoma.answers.fields import Choice, Column
+from onoma.answers.fields import Choice, Column, missing
 from onoma.tables.arrow import ArrowChunk, arrow_chunks
 from onoma.tables.jsonl.reading import JsonChunk, JsonTable
 from onoma.tables.jsonl.types import json_columns, json_schema
@@ -38,7 +37,7 @@ def _arrow(column: Column) -> Any:
         return pa.array(column.values, pa.string()).take(
             pa.array(column.codes, mask=column.codes < 0)
         )
-    return pa.array(column, mask=np.isnan(column))
+    return pa.array(column, mask=missing(column))
 
 
 def _own_schema(table: Table) -> Any:

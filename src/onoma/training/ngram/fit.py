@@ -16,16 +16,11 @@ from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
-from onoma.training.ngram.lexicon import Lexicon
 from onoma.training.ngram.linear import fit_linear
 from onoma.training.settings import Section
 
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
-_LEXICON_WEIGHTS = (1.5, 2.0, 1.0, 3.0, 0.5)  # a tie goes to the earlier
-# Where each row is there once, a held-out bearer of a known name always has another label. That
-# comes of how such a list was made, and must not turn the model against the names it was taught.
-_MIN_KNOWN = 0.5
 _STEP = 0.1  # the log-odds of one unit in the table, whose rows can then span 15.8
 _LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as many
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
@@ -56,19 +51,6 @@ def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
     return weights.tocsr()
 
 
-def _weigh_lexicon(spelling: Array, evidence: Array, known: HeldOut) -> list[float]:
-    """The lexicon's weight that ranks known names best, and the scale that then calibrates them."""
-
-    def accuracy(weight: float) -> float:
-        return float(
-            known.weights @ ((spelling + weight * evidence).argmax(axis=1) == known.targets)
-        )
-
-    weight = max(_LEXICON_WEIGHTS, key=accuracy)
-    (scale,) = fit_mixing([spelling + weight * evidence], known, [0.8]).weights
-    return [weight, max(scale, _MIN_KNOWN)]
-
-
 def _quantised(rows: Array) -> Array:
     """Rows as int8. A row may shift freely, so what is clipped is the bottom of a very wide one."""
     rows = rows / np.float32(_STEP)
@@ -78,24 +60,16 @@ def _quantised(rows: Array) -> Array:
     return quantised
 
 
-def _compile(
-    features: Features, weights: Array, lexicon: Lexicon, mixing: dict[str, float]
-) -> NGram:
+def _compile(features: Features, weights: Array, mixing: dict[str, float]) -> NGram:
     for order in range(2, ORDER + 1):  # each n-gram's row takes in that of its longest ending
         own = np.flatnonzero(features.orders == order)
         endings = features.gram_columns(features.grams[own] % SYMBOLS ** (order - 1), order - 1)
         weights[own] += weights[endings]
-    known, known_rows = lexicon.distinct_rows()
     zeros = np.zeros((1, weights.shape[1]), np.int8)
     grams = len(features.grams)
-    index = KeyIndex.build(
-        np.concatenate([features.keys[grams:], lexicon.keys]),
-        1 + np.concatenate([np.arange(grams, len(weights)), len(weights) + known_rows]),
-    )
+    index = KeyIndex.build(features.keys[grams:], 1 + np.arange(grams, len(weights)))
     arrays = {
-        "table": np.vstack(
-            [zeros, _quantised(weights), _quantised(known * mixing["lexicon"]), zeros]
-        ),
+        "table": np.vstack([zeros, _quantised(weights), zeros]),
         "grams": features.grams.astype(np.int32),
         "orders": features.orders.astype(np.uint8),
         "pilots": index.pilots,
@@ -117,7 +91,6 @@ def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Traine
     counts = (inputs[:, :grams].T @ examples.weights.minimum(1)).toarray()
     kneser_ney = kneser_ney_weights(features, counts, settings.discount)
     script = _script_weights(features, examples)
-    lexicon = Lexicon.fit(examples, settings.max_lexicon)
 
     def spelling_parts(rows: sparse.csr_array) -> list[Array]:
         return [rows @ linear, rows[:, :grams] @ kneser_ney, (rows @ script).toarray()]
@@ -148,17 +121,11 @@ def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Traine
         fitted = fit_mixing(
             spelling_parts(unseen), validation.spellings, [*_START.values()]
         ).weights
-        # No unseen spelling is in the lexicon, so people with known names are needed to weigh it.
-        known = validation.people.where(
-            np.abs(lexicon.scores(validation.people.batch)).sum(axis=1) > 0
-        )
-        spelling = np.tensordot(fitted, spelling_parts(features.transform(known.batch)), 1)
-        fitted += _weigh_lexicon(spelling, lexicon.scores(known.batch), known)
-        mixing = dict(zip((*_START, "lexicon", "known"), fitted, strict=True))
+        mixing = dict(zip(_START, fitted, strict=True))
 
     weights = linear * np.float32(mixing["linear"]) + script * np.float32(mixing["script"])
     weights[:grams] += kneser_ney * np.float32(mixing["kneser_ney"])
-    return Trained(_compile(features, weights, lexicon, mixing), history)
+    return Trained(_compile(features, weights, mixing), history)
 
 
 def refit(model: NGram, job: Job) -> Model:

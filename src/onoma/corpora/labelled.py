@@ -1,0 +1,19 @@
+"""The project's own table of model-labelled surnames, data/surnames.csv."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from onoma.corpora.origins import read_table
+from onoma.corpora.row import Row
+
+# A row's origins are the only ones within their groups (a seed), or the only ones at all (reviewed).
+SEED, REVIEWED = "model-labelled/seed", "model-labelled/reviewed"
+_LEADING_BEARERS, _OTHER_BEARERS = 4, 2
+
+
+def read(path: Path) -> Iterator[Row]:
+    for row in read_table(path):
+        source = {"seed": SEED, "reviewed": REVIEWED}[row["kind"]]
+        for place, origin in enumerate(row["origins"].split("|")):
+            bearers = _OTHER_BEARERS if place else _LEADING_BEARERS
+            yield Row(row["surname"], origin, bearers, "", "", source)

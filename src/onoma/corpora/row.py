@@ -1,0 +1,14 @@
+"""What every source's reader gives."""
+
+from typing import NamedTuple
+
+
+class Row(NamedTuple):
+    """People of one name. A source that does not pair names leaves `surname` or `given` blank."""
+
+    surname: str
+    label: str
+    count: float  # type: ignore[assignment]
+    given: str
+    country: str  # a code in countries.csv, or blank for a list of one origin
+    world_source: str

@@ -1,0 +1,75 @@
+"""Known names, and how their bearers are divided among the labels."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+
+from onoma.names.batch import MARKED_LATIN, Array, Batch
+from onoma.names.keyindex import KeyIndex
+from onoma.names.keys import name_keys
+
+_ARRAYS = ("pilots", "slots", "bearers", "labels", "rates", "sizes", "rarity")
+
+
+def softmax(scores: Array) -> Array:
+    powers: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
+    powers /= powers.sum(axis=1, keepdims=True)
+    return powers
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """Names with the same counts share an entry. Entry 0 stands for every unknown name."""
+
+    pilots: Array
+    slots: Array
+    bearers: Array  # [entries]
+    labels: Array  # [entries, a few]: the labels with most bearers
+    rates: Array  # [entries, a few]: their bearers over the label's size, scaled to sum to 1
+    sizes: Array  # [labels]: what each label's bearers were divided by
+    rarity: Array  # [labels]: the log of how many of its people bear a rare name
+    spelling_bearers: float  # a known name's spelling says as much as this many bearers
+    scale: float  # of a known name's scores, which are too sure, since training saw the name
+
+    @cached_property
+    def _index(self) -> KeyIndex:
+        return KeyIndex(self.pilots, self.slots)
+
+    def entries(self, batch: Batch) -> Array:
+        """The entry of each name as it is written, or else that of a Latin name's fold."""
+        found = self._index.find(name_keys(batch))  # [2, names]
+        found[(found < 0) | (found >= len(self.bearers))] = 0
+        of_fold, of_form = found
+        entries: Array = np.where((of_form > 0) | (batch.scripts > MARKED_LATIN), of_form, of_fold)
+        return entries
+
+    def evidence(self, scores: Array, scale: float, entries: Array) -> Array:
+        """The spelling's [names, labels] scores, with each name's counts mixed in: the more bearers,
+        the more. Rows sum to 1."""
+        scales = np.where(entries > 0, scale * self.scale, scale).astype(np.float32)
+        spelling = softmax(scores * scales[:, None] + self.rarity)
+        bearers = self.bearers[entries]
+        trust = bearers / (bearers + np.float32(self.spelling_bearers))
+        spelling *= (1 - trust)[:, None]
+        known = np.flatnonzero(entries)
+        own = entries[known]
+        spelling[known[:, None], self.labels[own]] += trust[known, None] * self.rates[own]
+        return spelling
+
+    def bearers_by_label(self, entry: int) -> dict[int, float]:
+        counts = self.rates[entry] * self.sizes[self.labels[entry]]
+        counts *= self.bearers[entry] / counts.sum()
+        return {int(k): float(n) for k, n in zip(self.labels[entry], counts, strict=True) if n}
+
+    def settings(self) -> dict[str, Any]:
+        return {"spelling_bearers": self.spelling_bearers, "scale": self.scale}
+
+    def arrays(self) -> dict[str, Array]:
+        return {name: getattr(self, name) for name in _ARRAYS}
+
+    @classmethod
+    def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, Any]) -> Self:
+        return cls(**arrays, **settings)
