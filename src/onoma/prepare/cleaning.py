@@ -60,19 +60,19 @@ def _place_mixes(persons: pd.DataFrame, labels: list[str], atlas: Atlas) -> tupl
 def _allowed(
     persons: pd.DataFrame, surnames: NameFit, labels: list[str], atlas: Atlas
 ) -> tuple[Array, Array]:
-    """What the model-labelled table allows: each fold's row in a [rules, origins] matrix."""
+    """What the model-labelled table allows: each person's row in a [rules, origins] matrix."""
     groups = pd.Series(atlas.groups(labels) or dict.fromkeys(labels, ""))[labels].to_numpy()
     same_group = groups[:, None] == groups
     in_table = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
-    rules, folds = pd.factorize(surnames.fold_of[in_table])
-    listed = np.zeros((len(folds) + 1, len(labels)), bool)  # the last row is for all other names
+    rules, forms = pd.factorize(surnames.form_of[in_table])
+    listed = np.zeros((len(forms) + 1, len(labels)), bool)  # the last row is for all other names
     listed[rules, pd.Index(labels).get_indexer(pd.Index(persons["label"][in_table]))] = True
     decided = listed @ same_group
     decided[rules[persons["world_source"][in_table] == labelled.REVIEWED]] = True
     listed[-1] = True
-    rule_of = np.full(surnames.fold_of.max() + 1, -1)
-    rule_of[folds] = np.arange(len(folds))
-    return rule_of[surnames.fold_of], np.select(
+    rule_of = np.full(len(surnames.forms), -1)
+    rule_of[forms] = np.arange(len(forms))
+    return rule_of[surnames.form_of], np.select(
         [listed, decided], [1, _RULED_OUT], _UNLISTED
     ).astype(np.float32)
 

@@ -29,6 +29,8 @@ class NameFit:
     def __init__(self, forms: pd.Series, counts: Array, place_of: Array, seed: int) -> None:
         self.form_of, self.forms = pd.factorize(forms.to_numpy(object))
         folds = np.array(text.fold_all(self.forms.tolist()), object)
+        # Unrelated names share a fold in the scripts after Cyrillic and Armenian: 森 is no Sen.
+        folds = np.where(self.forms < "\u0590", folds, self.forms)
         fold_of_form = pd.factorize(folds)[0]
         self.fold_of = fold_of_form[self.form_of]
         self.blank = (folds == "")[self.form_of]
