@@ -29,7 +29,7 @@ stages:
     deps: [data/split, data/origins.csv, data/countries.csv,
       stages/enrich.py, src/onoma/workflow, src/onoma/prepare, src/onoma/corpora,
       src/onoma/training, src/onoma/names]
-    outs: [data/enriched.parquet]
+    outs: [data/enriched.parquet, data/enriched_given.parquet]
 
   vectorize:
     cmd: python stages/vectorize.py
@@ -46,10 +46,18 @@ stages:
       - data/trained
       - metrics/history.csv: {cache: false}
 
+  train_given:
+    cmd: python stages/train_given.py
+    params: [seed, given]
+    deps: [data/enriched.parquet, data/enriched_given.parquet,
+      stages/train_given.py, src/onoma/workflow, src/onoma/training, src/onoma/answers,
+      src/onoma/models/ngram.py, src/onoma/names]
+    outs: [data/given]
+
   calibrate:
     cmd: python stages/calibrate.py
     params: [seed, balance, split, enrich, calibrate]
-    deps: [data/trained, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
+    deps: [data/trained, data/given, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
       data/origins.csv, data/countries.csv, metrics/normalize.json,
       stages/calibrate.py, src/onoma/workflow, src/onoma/training, src/onoma/corpora,
       src/onoma/answers, src/onoma/names]
@@ -74,7 +82,7 @@ stages:
 
   refit:
     cmd: python stages/refit.py
-    params: [refit, seed, enrich, vectorize]
+    params: [refit, seed, enrich, vectorize, given]
     deps: [data/calibrated, data/settings.json, data/normalized.parquet, data/split, data/origins.csv, data/countries.csv,
       stages/refit.py, src/onoma/workflow, src/onoma/prepare, src/onoma/training, src/onoma/corpora,
       src/onoma/evaluation, src/onoma/answers, src/onoma/names]

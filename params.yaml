@@ -44,6 +44,14 @@ train:  # for the networks; a family's own block may override any but the first 
   max_rows_per_epoch: 100000  # met by capping the rows drawn from the largest labels
   draws_per_label: 0  # above 0, an epoch draws exactly this many from every label
 
+given:  # the model of given names, where the data has a `given` column; as models.ngram
+  epochs: 4
+  learning_rate: 0.15
+  dropout: 0.2
+  discount: 0.9
+  max_features: 25000
+  max_lexicon: 150000
+
 calibrate:
   precision: 0.8  # answers with the status ok are right at least this often
 
@@ -57,8 +65,8 @@ models:
     learning_rate: 0.15
     dropout: 0.2
     discount: 0.9
-    max_features: 150000
-    max_lexicon: 500000
+    max_features: 140000
+    max_lexicon: 460000
   hybrid:
     members: [ngram, gru]
   mlp:

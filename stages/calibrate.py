@@ -3,7 +3,6 @@
 from dataclasses import replace
 from pathlib import Path
 
-import pandas as pd
 from _stage import reported
 
 from onoma.corpora.origins import Atlas
@@ -16,7 +15,8 @@ with reported():
     vectorizer = records.read_vectorizer("data/vectorizer.json")
     classifier = steps.calibrate(
         records.read_trained("data/trained", vectorizer),
-        pd.read_parquet("data/enriched.parquet"),
+        records.read_given("data/given"),
+        records.read_enriched("data"),
         records.read_split("data/split"),
         vectorizer,
         Atlas.read(Path("data")),

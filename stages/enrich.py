@@ -13,5 +13,5 @@ with reported():
     split = records.read_split("data/split")
     atlas = Atlas.read(Path("data"))
     rows = steps.enrich(split.persons, split.held_out_folds(), atlas, read_params())
-    records.write_parquet("data/enriched.parquet", rows)
-    say(f"Training rows: {len(rows):,}")
+    records.write_enriched("data", rows)
+    say(f"Training rows: {len(rows.surnames):,}")

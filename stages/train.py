@@ -22,7 +22,7 @@ INPUTS = [
 
 with reported():
     params = read_params()
-    rows = pd.read_parquet("data/enriched.parquet")
+    rows = records.read_enriched("data")
     split = records.read_split("data/split")
     vectorizer = records.read_vectorizer("data/vectorizer.json")
     with checkpoint_folder(INPUTS, params) as checkpoints:

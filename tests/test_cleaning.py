@@ -25,7 +25,7 @@ def corpus(*rows):
 
 def origins_of(name, *rows):
     settings = {"clean_labels": "world", "keep_label": 0.2, "add_spellings": False}
-    cleaned = enrich_rows(corpus(*rows), set(), ATLAS, 0, **settings)
+    cleaned = enrich_rows(corpus(*rows), set(), ATLAS, 0, **settings).surnames
     assert MIXED not in set(cleaned["label"])
     own = cleaned[cleaned["form"] == name].set_index("label")["count"]
     return (own / own.sum()).to_dict()

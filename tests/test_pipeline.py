@@ -183,6 +183,7 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
         "enrich",
         "vectorize",
         "train",
+        "train_given",
         "calibrate",
         "evaluate",
         "refit",

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 
 from onoma.names import text
 from onoma.names.batch import encode, encode_one
-from onoma.names.fullnames import look_like_full_names, surnames_of
 
 ANY_TEXT = st.text(st.characters(), max_size=30) | st.text(
     "aéİıßǰ' -.jrJRI\u0301\u200d\u3099かΐ가ᄀ", max_size=12
@@ -84,44 +83,6 @@ def test_every_character_normalises_stably_and_whatever_its_composition():
 def test_a_batch_is_normalised_as_its_names_are_alone(names):
     assert text.normalize_all(names) == [text.normalize(text.as_text(name)) for name in names]
     assert encode(names).status.tolist() == [encode_one(name).status[0] for name in names]
-
-
-@pytest.mark.parametrize(
-    ("full_name", "surname"),
-    [
-        ("Smith, John", "Smith"), ("John Smith", "Smith"), ("Dr. John A. Smith Jr.", "Smith"),
-        ("John Smith, Jr.", "Smith"), ("Smith Jr., John", "Smith"), ("Jane Doe, PhD", "Doe"),
-        ("Ludwig van Beethoven", "van Beethoven"), ("van der Berg, Anna", "van der Berg"),
-        ("Maria de la Cruz", "de la Cruz"), ("Gabriel García Márquez", "García Márquez"),
-        ("Juan Carlos Pérez", "Pérez"), ("José Ortega y Gasset", "Ortega y Gasset"),
-        ("Kim Jong-un", "Kim"), ("Wang Xiaoming", "Wang"), ("Jeff Chang", "Chang"),
-        ("Nguyễn Văn Thiện", "Nguyễn"), ("Kim Smith", "Smith"), ("Lee Harvey Oswald", "Oswald"),
-        ("DUPONT Marie", "DUPONT"), ("Smith J.", "Smith"), ("John O. Smith", "Smith"),
-        ("Peter Mba", "Mba"), ("Ann Cole MBA", "Cole"), ("Ann Cole, MBA", "Cole"),
-        ("Ben Miller", "Miller"), ("Иванов Иван Иванович", "Иванов"), ("王小明", "王"),
-        ("山田 太郎", "山田"), ("김민수", "김"), ('William "Bill" Gates', "Gates"), ("Madonna", "Madonna"),
-    ],
-)  # fmt: skip
-def test_the_surname_of_a_full_name(full_name, surname):
-    assert surnames_of([full_name]) == [surname]
-
-
-def test_name_order_can_be_forced():
-    assert surnames_of(["Nagy Imre"], "family-first") == ["Nagy"]
-    assert surnames_of(["Wang Xiaoming"], "given-first") == ["Xiaoming"]
-
-
-def test_surnames_of_several_words_are_not_taken_for_full_names():
-    assert look_like_full_names(["John Smith", "Rossi, Maria", "Wang Xiaoming", "Okafor"])
-    assert not look_like_full_names(
-        ["van der Berg", "García López", "De Luca", "Smith Jr.", "Al Farsi"]
-    )
-    assert not look_like_full_names(["Smith, Jr.", "Ó Briain", "Lloyd Webber"])
-
-
-@given(ANY_TEXT)
-def test_any_text_has_a_surname_part(name):
-    assert isinstance(surnames_of([name])[0], str)
 
 
 def test_the_rules_are_those_that_saved_models_were_trained_with():

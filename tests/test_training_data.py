@@ -189,9 +189,9 @@ def test_a_users_labels_are_changed_only_when_they_ask():
     rows = normalized(
         [*made_up_names(), ("Nakanomotosaki", "Polish")], given="Ken", country="Japan"
     )
-    kept = enrich_rows(rows, set(), ATLAS, 0, **ENRICH)
+    kept = enrich_rows(rows, set(), ATLAS, 0, **ENRICH).surnames
     assert kept[["label", "form", "count"]].equals(rows[["label", "form", "count"]])
-    cleaned = enrich_rows(rows, set(), ATLAS, 0, **ENRICH | {"clean_labels": "always"})
+    cleaned = enrich_rows(rows, set(), ATLAS, 0, **ENRICH | {"clean_labels": "always"}).surnames
     assert "Japanese" in set(cleaned["label"][cleaned["form"] == "nakanomotosaki"])
 
 
@@ -202,7 +202,7 @@ def test_no_added_spelling_is_a_held_out_one():
         country="",
         world_source="name2nat",
     )
-    forms = enrich_rows(rows, {"malinowska"}, ATLAS, 0, **ENRICH)["form"].tolist()
+    forms = enrich_rows(rows, {"malinowska"}, ATLAS, 0, **ENRICH).surnames["form"].tolist()
     assert "zalewska" in forms
     assert "malinowska" not in text.fold_all(forms)
 

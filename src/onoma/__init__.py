@@ -5,14 +5,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from onoma.errors import OnomaError, needs_extra
+from onoma.project import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     from onoma.answers.classifier import Classifier
 
-__all__ = ["Classifier", "OnomaError", "load"]
+__all__ = ["SHIPPED_MODEL", "Classifier", "OnomaError", "load"]
 __version__ = "0.2.0"
-
-SHIPPED_MODEL = Path(__file__).parent / "shipped" / "model"
 
 
 def load(model: str | os.PathLike[str] | None = None) -> "Classifier":

@@ -149,3 +149,14 @@ def write_text(target: Path, content: str) -> None:
 
 def write_json(target: Path, content: Any) -> None:
     write_text(target, json.dumps(content, indent=2, ensure_ascii=False) + "\n")
+
+
+def read_lists(path: Path) -> dict[str, list[str]]:
+    """A file of words under [headings]. A line that begins with # is a comment."""
+    lists: dict[str, list[str]] = {}
+    for line in path.read_text(encoding="utf-8").splitlines():
+        if line.startswith("["):
+            current = lists.setdefault(line.strip("[]"), [])
+        elif line and not line.startswith("#"):
+            current += line.split()
+    return lists

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parent
+SHIPPED_MODEL = PACKAGE / "shipped" / "model"
 
 
 def pipeline_files() -> Path:

@@ -22,8 +22,19 @@ with needs_extra("train", "onoma.sklearn"):
     from onoma.workflow.steps import fit_all
 
 
+def _columns(X: Any) -> dict[str, list[Any]]:
+    headers = list(getattr(X, "column_names", None) or getattr(X, "columns", ()))
+    if len(headers) > 1 and "surname" in headers:
+        return {
+            name: as_list(X[name]) for name in ("surname", "given", "country") if name in headers
+        }
+    return {"surname": as_list(X)}
+
+
 class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     """Runs the pipeline's own code, with the defaults of params.yaml.
+
+    `X` is surnames, or a table with the column `surname` and either or both of `given` and `country`.
 
     `validation_fraction` of the spellings is held out for stopping, mixing weights and calibration;
     `ngram` is then fitted again on all rows. `params` overrides params.yaml by dotted keys, as in
@@ -61,7 +72,9 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             overrides["seed"] = int(check_random_state(self.random_state).randint(2**31))
         params = read_params(pipeline_files() / "params.yaml", overrides | (self.params or {}))
 
-        names, labels = as_list(X), column_or_1d(y, warn=True)
+        columns = _columns(X)
+        names = columns["surname"]
+        labels = column_or_1d(y, warn=True)
         counts = np.ones(len(names)) if sample_weight is None else np.asarray(sample_weight, float)
         check_consistent_length(names, labels, counts)
         if pd.isna(labels).any() or not (np.isfinite(counts) & (counts >= 0)).all():
@@ -72,27 +85,28 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         counts = counts / min(counts[counts > 0].mean(), 1) if counts.any() else counts
 
         # Classes go through the pipeline as numbers, so that none is merged with another.
-        table = pd.DataFrame(
-            {
-                "surname": [as_text(n) for n in names],
-                "label": np.char.zfill(codes.astype(str), 4),
-                "count": counts,
-            }
-        )
-        fitted = fit_all(table, Atlas(), params)
-        self._columns = np.array(fitted.labels, int)
+        table = pd.DataFrame({name: list(map(as_text, cells)) for name, cells in columns.items()})
+        table = table.assign(label=np.char.zfill(codes.astype(str), 4), count=counts)
+        fitted = fit_all(table, Atlas.read(pipeline_files() / "data"), params)
+        self._places = np.array(fitted.labels, int)
         self.classifier_ = replace(
-            fitted, labels=[str(label) for label in self.classes_[self._columns]]
+            fitted, labels=[str(label) for label in self.classes_[self._places]]
         )
         return self
 
     def predict_proba(self, X: Names) -> Array:
         """In the order of `classes_`. A name with no answer gets the label mix that the model assumes."""
         check_is_fitted(self)
-        known = self.classifier_.predict_proba(X, full_name=False)
+        columns = _columns(X)
+        # A part of the data may have had no given name or no known country to learn from.
+        given = columns.get("given") if self.classifier_.given else None
+        country = columns.get("country") if self.classifier_.countries else None
+        known = self.classifier_.predict_proba(
+            columns["surname"], full_name=False, given=given, country=country
+        )
         known[np.isnan(known[:, 0])] = self.classifier_.prior
         probabilities = np.zeros((len(known), len(self.classes_)))
-        probabilities[:, self._columns] = known / known.sum(axis=1, keepdims=True)
+        probabilities[:, self._places] = known / known.sum(axis=1, keepdims=True)
         return probabilities
 
     def predict(self, X: Names) -> Array:

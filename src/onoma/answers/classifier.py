@@ -1,12 +1,13 @@
 """A model folder -> probabilities, rankings and statuses. Every door leads here."""
 
+import functools
 import os
 import warnings
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeAlias
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
@@ -22,7 +23,9 @@ from onoma.answers.fields import (
     prediction_fields,
 )
 from onoma.answers.folder import read_folder, under, within, write_folder
-from onoma.answers.people import Names, People, as_column, as_list
+from onoma.answers.given import GivenNames
+from onoma.answers.name_order import NameReader, spaced_sample
+from onoma.answers.people import FullName, Names, People, Style, as_column, as_list
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.priors import prior_from_shares
 from onoma.answers.rules import check_rules, rules_of
@@ -30,27 +33,21 @@ from onoma.answers.scorer import Scorer
 from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
 from onoma.models import family_class
-from onoma.names import fullnames, text
+from onoma.names import screening, text
 from onoma.names.batch import BATCH_SIZE, Array, encode_one
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
+from onoma.project import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     import pandas as pd
 
-FullName: TypeAlias = "bool | fullnames.Order | None"
 
-
-def surnames_in(names: Sequence[Any], full_name: FullName) -> Sequence[Any]:
-    """The part of each name that is scored."""
-    if full_name:
-        return fullnames.surnames_of(names, "auto" if full_name is True else full_name)
-    if full_name is None and fullnames.look_like_full_names(names):
-        advice = (
-            "pass full_name=True to score their surnames, or full_name=False to score them whole"
-        )
-        warnings.warn(f"these look like full names: {advice}", stacklevel=4)
-    return names
+@functools.cache
+def _shipped() -> "Classifier":
+    if not SHIPPED_MODEL.is_dir():  # as in the code that travels with a logged model
+        raise OnomaError("this model needs the shipped one to take full names apart. Pass surnames")
+    return Classifier.load(SHIPPED_MODEL)
 
 
 class Classifier(Scorer):
@@ -60,6 +57,8 @@ class Classifier(Scorer):
 
     - `names`: one name, or any collection or single column of names.
     - `full_name`: True, "given-first" or "family-first" for full names; False to score each whole.
+    - `given`: each person's given names, as evidence beside the surname. Full names bring their own.
+    - `surname_only`: take the surname from each full name, and ignore the rest.
     - `country`: where the people live, as the prior. One code or English name, or one for each.
     """
 
@@ -78,21 +77,66 @@ class Classifier(Scorer):
             return np.full(size, self.countries.known_row(country))
         return self.countries.rows_of(as_column(country, size, "country"), unknown)
 
-    def _people(self, names: Names, full_name: FullName, country: Names) -> People:
-        surnames = surnames_in(as_list(names), full_name)
+    @functools.cached_property
+    def name_reader(self) -> NameReader:
+        """Only a model of the world corpus knows enough names. The others borrow the shipped one's."""
+        if self.given and self.given.name_orders and self.lexicon:
+            return NameReader(self, self.given, self.lexicon)
+        return _shipped().name_reader
+
+    def look_like_full_names(self, names: Sequence[Any]) -> bool:
+        sample = spaced_sample(names)
+        return sample is not None and self.name_reader.holds_full_names(*sample)
+
+    def prepared(self, people: People, style: Style) -> People:
+        """People as they were typed -> screened, with any full names taken apart."""
+        if style.order is None:
+            surnames, status = screening.screen(people.surnames)
+            given = people.given and screening.screen(people.given)[0]
+        else:
+            surnames, given, status = self.name_reader.split(people.surnames, style.order)
+        return People(surnames, people.countries, None if style.surname_only else given, status)
+
+    def check_given(self, style: Style) -> None:
+        """For a caller that has a column of given names."""
+        if style.order:
+            raise OnomaError("full names bring their own given names, so pass no others")
+        if self.given is None:
+            raise OnomaError(
+                "this model has learnt no given names. Train it on data with a `given` column"
+            )
+
+    def _batches(
+        self, names: Names, given: Names, country: Names, full_name: FullName, surname_only: bool
+    ) -> tuple[int, Iterator[People]]:
+        """How many people there are, and each batch of them, ready to score."""
+        typed = as_list(names)
+        style = Style.of(full_name, surname_only)
+        if given is not None:
+            self.check_given(style)
+            given = as_column(given, len(typed), "given")
+        if full_name is None and not style.order and self.look_like_full_names(typed):
+            advice = "pass full_name=True to score their surnames, or full_name=False to score them whole"
+            warnings.warn(f"these look like full names: {advice}", stacklevel=3)
         unknown: Counter[str] = Counter()
-        people = People(surnames, self.country_rows(country, len(surnames), unknown))
+        people = People(typed, self.country_rows(country, len(typed), unknown), given)
         if unknown:
             warnings.warn(describe_unknown(unknown), stacklevel=3)
-        return people
+        return len(typed), (self.prepared(batch, style) for batch in people.batches())
 
     def predict_proba(
-        self, names: Names, *, full_name: FullName = None, country: Names = None
+        self,
+        names: Names,
+        *,
+        full_name: FullName = None,
+        given: Names = None,
+        surname_only: bool = False,
+        country: Names = None,
     ) -> Array:
         """An array [names, labels], with a row of NaN where there is no answer."""
-        people = self._people(names, full_name, country)
-        result = np.empty((len(people), len(self.labels)))
-        for number, batch in enumerate(people.batches()):
+        size, batches = self._batches(names, given, country, full_name, surname_only)
+        result = np.empty((size, len(self.labels)))
+        for number, batch in enumerate(batches):
             probabilities, status, _ = self.answer(batch)
             probabilities[~text.answered(status)] = np.nan
             result[number * BATCH_SIZE :][: len(batch)] = probabilities
@@ -108,6 +152,8 @@ class Classifier(Scorer):
         all_probabilities: bool = False,
         bearers: bool = False,
         full_name: FullName = None,
+        given: Names = None,
+        surname_only: bool = False,
         country: Names = None,
     ) -> "pd.DataFrame":
         """One row of fields a name, on the input's index where it has one.
@@ -116,25 +162,37 @@ class Classifier(Scorer):
         reach that probability. `groups` adds the likeliest group, `all_probabilities` a column for
         each label, and `bearers` how many people of each surname the model learnt from.
         """
-        request = Request(top_k, coverage, groups, all_probabilities, bearers)
-        fields = self.fields(self._people(names, full_name, country), request, bool(full_name))
+        request = Request(
+            top_k, coverage, groups, all_probabilities, bearers, bool(full_name or surname_only)
+        )
+        _, batches = self._batches(names, given, country, full_name, surname_only)
+        fields = joined([self.fields(batch, request) for batch in batches])
         index = getattr(names, "index", None)
         return as_frame(fields, None if callable(index) else index)
 
     def rank(
-        self, name: Any, top_k: int = 3, *, full_name: FullName = None, country: str | None = None
+        self,
+        name: Any,
+        top_k: int = 3,
+        *,
+        full_name: FullName = None,
+        given: str | None = None,
+        surname_only: bool = False,
+        country: str | None = None,
     ) -> list[tuple[str, float]]:
         """The `top_k` likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
-        spaced = isinstance(name, str) and (" " in name or "," in name)
-        people = People([name])
-        if full_name or spaced or country is not None:
-            people = self._people([name], full_name, country)
-        batch = encode_one(people.surnames[0])
-        if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
-            return []
-        evidence, _ = self.surname_evidence(batch)
-        probabilities = self.calibration.probabilities(evidence, self.priors(people))[0]
+        if screening.is_plain_word(name) and not (full_name or given or surname_only or country):
+            batch = encode_one(name)  # the usual call, for which most of the work falls away
+            if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
+                return []
+            evidence, _ = self.surname_evidence(batch)
+            probabilities = self.calibration.probabilities(evidence, self.prior)[0]
+        else:
+            _, (people,) = self._batches([name], given, country, full_name, surname_only)
+            (probabilities,), status, _ = self.answer(people)
+            if not text.answered(status[0]):
+                return []
         best = np.argsort(-probabilities, kind="stable")[:top_k].tolist()
         return [(self.labels[place], probabilities.item(place)) for place in best]
 
@@ -145,6 +203,8 @@ class Classifier(Scorer):
         by: Names = None,
         weights: Names = None,
         full_name: FullName = None,
+        given: Names = None,
+        surname_only: bool = False,
         country: Names = None,
     ) -> "pd.DataFrame":
         """The list's estimated make-up: `origin`, `share`, `low` and `high`.
@@ -152,10 +212,10 @@ class Classifier(Scorer):
         `by` is a column whose values are estimated apart, and come back as `group`. `weights` is
         how many people each row stands for.
         """
-        people = self._people(names, full_name, country)
+        size, batches = self._batches(names, given, country, full_name, surname_only)
         columns = {"by": by, "weights": weights}
-        lists = [None if c is None else as_column(c, len(people), k) for k, c in columns.items()]
-        return shares_frame(self, people, *lists)
+        lists = [None if c is None else as_column(c, size, k) for k, c in columns.items()]
+        return shares_frame(self, batches, *lists)
 
     def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame | str") -> Self:
         """This model for a list with another make-up.
@@ -165,14 +225,13 @@ class Classifier(Scorer):
         """
         return replace(self, prior=prior_from_shares(shares, self.labels, self.groups, self.prior))
 
-    def fields(
-        self, people: People, request: Request, show_surname: bool = False
-    ) -> dict[str, Column]:
-        """What `predict` gives, without pandas."""
-        answers = map(self.answer, people.batches())
-        fields = joined([prediction_fields(*a, self.labels, self.groups, request) for a in answers])
-        if show_surname:
-            fields["origin_surname"] = Choice(np.arange(len(people)), people.surnames)
+    def fields(self, people: People, request: Request) -> dict[str, Column]:
+        """What `predict` gives for one batch, without pandas."""
+        answers = self.answer(people)
+        shown = np.where(answers.status < text.NOT_A_NAME, np.arange(len(people)), -1)
+        fields = prediction_fields(*answers, self.labels, self.groups, request)
+        if request.surname:
+            fields["origin_surname"] = Choice(shown, people.surnames)
         return fields
 
     def save(self, folder: str | os.PathLike[str]) -> None:
@@ -186,6 +245,8 @@ class Classifier(Scorer):
             "prior": self.prior.tolist(),
             "lexicon": self.lexicon and self.lexicon.settings(),
             "countries": self.countries and self.countries.names,
+            "given": self.given and self.given.settings(),
+            "by_parts": self.by_parts,
             "plausibility_limits": self.plausibility.limits,
             "vectorizer": asdict(self.vectorizer),
             "rules": rules_of(self.model),
@@ -193,6 +254,7 @@ class Classifier(Scorer):
         arrays = {
             **under("model", self.model.arrays()),
             **under("lexicon", self.lexicon.arrays() if self.lexicon else {}),
+            **under("given", self.given.arrays() if self.given else {}),
             **({"countries": self.countries.priors} if self.countries else {}),
             "plausibility": self.plausibility.odds,
         }
@@ -220,4 +282,6 @@ class Classifier(Scorer):
             settings["groups"],
             settings["countries"] and Countries(settings["countries"], arrays["countries"]),
             settings["info"],
+            settings["given"] and GivenNames.restore(settings["given"], within("given", arrays)),
+            settings["by_parts"],
         )

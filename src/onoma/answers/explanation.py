@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from onoma.answers.classifier import Classifier
-from onoma.answers.people import People
+from onoma.answers.people import People, Style
 from onoma.answers.scorer import Answers
 from onoma.errors import OnomaError
 from onoma.models.ngram import NGram
@@ -84,22 +84,29 @@ def _spelling_parts(model: NGram, name: str, first: int, second: int, scale: flo
     return [Part(kind, letters, lead) for (kind, letters), lead in leads.items()]
 
 
-def _doubt(classifier: Classifier, answers: Answers) -> str:
+def _doubt(classifier: Classifier, people: People, answers: Answers) -> str:
     if answers.status[0] == text.OK:
         return ""
-    threshold = float(classifier.calibration.thresholds(answers.bearers > 0)[0])
+    threshold = float(classifier.read(people).thresholds[0])
     if answers.probabilities.max() < threshold:
         return f"no origin reaches {threshold:.0%}"
     return "its letters read more like keyboard mashing than like a name"
 
 
-def explain(classifier: Classifier, name: str, country: str | None = None) -> Explanation:
+def explain(
+    classifier: Classifier,
+    name: str,
+    country: str | None = None,
+    style: Style | None = None,
+) -> Explanation:
     model = classifier.model
     if not isinstance(model, NGram):
         raise OnomaError(
             f"explain works for ngram models, whose scores are sums of parts. This one is {model.family}"
         )
-    people = People([name], classifier.country_rows(country, 1, Counter()))
+    typed = People([name], classifier.country_rows(country, 1, Counter()))
+    people = classifier.prepared(typed, style or Style())
+    name = people.surnames[0]
     answers = classifier.answer(people)
     if not text.answered(status := answers.status[0]):
         raise OnomaError(f"there is no answer to explain: the status is {text.STATUSES[status]}")
@@ -122,6 +129,10 @@ def explain(classifier: Classifier, name: str, country: str | None = None) -> Ex
     if lexicon and entry:
         bearers = {classifier.labels[k]: n for k, n in lexicon.bearers_by_label(entry).items()}
         add_what_leads_to(evidence, "lexicon", "its bearers")
+    if " " in text.normalize(name):
+        add_what_leads_to(classifier.read(People([name])).evidence[0], "parts", "scored apart")
+    if people.given and people.given[0]:
+        add_what_leads_to(classifier.read(people).evidence[0], "given name", people.given[0])
     prior = classifier.priors(people).ravel()
     parts.append(Part("prior", country or "default", math.log(prior[first] / prior[second])))
     add_what_leads_to(probabilities, "prior", "allowance for noise")
@@ -129,7 +140,9 @@ def explain(classifier: Classifier, name: str, country: str | None = None) -> Ex
     return Explanation(
         (classifier.labels[first], float(probabilities[first])),
         (classifier.labels[second], float(probabilities[second])),
-        sorted((part for part in parts if part.log_odds), key=lambda part: -part.log_odds),
+        sorted(
+            (part for part in parts if abs(part.log_odds) > 1e-6), key=lambda part: -part.log_odds
+        ),
         bearers,
-        _doubt(classifier, answers),
+        _doubt(classifier, people, answers),
     )

@@ -54,6 +54,7 @@ class Request:
     groups: bool = False
     all_probabilities: bool = False
     bearers: bool = False
+    surname: bool = False
 
     def __post_init__(self) -> None:
         check_top_k(self.top_k)

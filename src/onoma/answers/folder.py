@@ -52,6 +52,7 @@ def _from_format_1(
     prior = settings["calibration"].pop("mix")
     plausibility = arrays.pop("plausibility")
     settings = {**settings, "prior": prior, "lexicon": None, "countries": None}
+    settings |= {"given": None, "by_parts": False}
     return settings, {**under("model", arrays), "plausibility": plausibility}
 
 

@@ -2,14 +2,31 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, Self, TypeAlias, cast
+from typing import Any, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 
 from onoma.errors import OnomaError
 from onoma.names.batch import BATCH_SIZE, Array
+from onoma.names.fullnames import Order
 
 Names: TypeAlias = "str | Iterable[Any] | None"
+FullName: TypeAlias = "bool | Order | None"
+
+
+class Style(NamedTuple):
+    """How the names are to be read."""
+
+    order: Order | None = None  # None for surnames
+    surname_only: bool = False
+
+    @classmethod
+    def of(cls, full_name: FullName, surname_only: bool) -> Self:
+        if isinstance(full_name, str):
+            return cls(full_name, surname_only)
+        return cls(
+            "auto" if full_name or (surname_only and full_name is None) else None, surname_only
+        )
 
 
 @dataclass(frozen=True)
@@ -18,6 +35,8 @@ class People:
 
     surnames: Sequence[Any]
     countries: Array | None = None  # rows of the model's `Countries`
+    given: Sequence[Any] | None = None
+    status: Array | None = None  # what screening found
 
     def __len__(self) -> int:
         return len(self.surnames)

@@ -5,17 +5,30 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
 from onoma.answers.countries import Countries
+from onoma.answers.given import GivenNames, combined
 from onoma.answers.people import People
 from onoma.answers.plausibility import Plausibility
 from onoma.models import Model
 from onoma.names import text
 from onoma.names.batch import Array, Batch, encode
+from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
+from onoma.names.screening import are_placeholders
 from onoma.names.vectorizer import Vectorizer
 
 PROOF_OF_A_NAME = 3  # bearers; with so many, a name may look as odd as it likes
+
+
+class Reading(NamedTuple):
+    """What people's names say, before any prior."""
+
+    evidence: Array  # [people, labels]; the row of a name with no answer means nothing
+    status: Array  # `uncertain` only where a name looks like keyboard mashing
+    bearers: Array  # of each surname, in the lexicon
+    thresholds: Array  # the probability that each needs, to be `ok`
 
 
 class Answers(NamedTuple):
@@ -38,33 +51,61 @@ class Scorer:
     groups: dict[str, str] = field(default_factory=dict)
     countries: Countries | None = None
     info: dict[str, Any] = field(default_factory=dict)
+    given: GivenNames | None = None
+    by_parts: bool = True  # whether a surname in two parts is scored by them
 
     @property
     def holds_names(self) -> bool:
         """Whether a training name could be confirmed from the saved folder."""
-        return self.model.holds_names or self.lexicon is not None
+        return self.model.holds_names or self.lexicon is not None or self.given is not None
 
-    def readability(self, batch: Batch) -> Array:
+    def statuses(self, people: People, batch: Batch, keys: Array) -> Array:
         """Each name's status, as far as it is known before scoring."""
-        status = batch.status.copy()
-        for script in np.unique(batch.scripts).tolist():
-            if script not in self.vectorizer.script_codes:
-                status[(batch.scripts == script) & (status == text.OK)] = text.UNKNOWN_SCRIPT
-        return status
+        status = self.vectorizer.statuses(batch)
+        status[are_placeholders(keys[0]) & (status == text.OK)] = text.NOT_A_NAME
+        return status if people.status is None else np.where(people.status, people.status, status)
 
-    def surname_evidence(self, batch: Batch) -> tuple[Array, Array]:
-        """[names, labels] evidence, and each name's bearers."""
+    def surname_evidence(self, batch: Batch, keys: Array | None = None) -> tuple[Array, Array]:
+        """[names, labels] evidence of each name taken whole, and its bearers."""
         scores = self.model.scores(batch)
         if self.lexicon is None:
             return self.calibration.evidence(scores), np.zeros(len(scores), np.float32)
-        entries = self.lexicon.entries(batch)
+        entries = self.lexicon.entries(batch, keys)
         evidence = self.calibration.evidence(scores, self.lexicon, entries)
         return evidence, self.lexicon.bearers[entries]
 
+    def _score_by_parts(self, people: People, rows: Array, evidence: Array) -> None:
+        parts = compounds.parts_of([people.surnames[row] for row in rows.tolist()])
+        if parts:
+            of_parts, _ = self.surname_evidence(
+                encode([p for pair in parts.values() for p in pair])
+            )
+            evidence[rows[list(parts)]] = compounds.joined_evidence(of_parts[::2], of_parts[1::2])
+
+    def read(self, people: People) -> Reading:
+        batch = encode(people.surnames)
+        keys = name_keys(batch)
+        status = self.statuses(people, batch, keys)
+        evidence, bearers = self.surname_evidence(batch, keys)
+        thresholds = self.calibration.thresholds(bearers > 0)
+        mashed = self.plausibility.doubts(batch) & (bearers < PROOF_OF_A_NAME)
+        if self.by_parts:
+            unknown = (bearers < compounds.KNOWN_WHOLE) & (status == text.OK)
+            self._score_by_parts(
+                people, np.flatnonzero(compounds.spaced(batch) & unknown), evidence
+            )
+        if self.given and people.given is not None:
+            fits, firsts, middles = self.given.fits(people.given)
+            rows = np.flatnonzero(firsts)
+            factors = self.given.factors(fits, firsts[rows], middles[rows])
+            evidence[rows] = combined(evidence[rows], factors)
+            thresholds[rows] = self.given.threshold
+        status[mashed & (status == text.OK)] = text.UNCERTAIN
+        return Reading(evidence, status, bearers, thresholds)
+
     def likelihoods(self, people: People) -> Array:
         """[people, labels], with no prior."""
-        evidence, _ = self.surname_evidence(encode(people.surnames))
-        return self.calibration.likelihoods(evidence)
+        return self.calibration.likelihoods(self.read(people).evidence)
 
     def priors(self, people: People) -> Array:
         """[labels], or [people, labels] where each has a country."""
@@ -73,12 +114,8 @@ class Scorer:
         return self.countries.priors_of(people.countries, self.prior)
 
     def answer(self, people: People) -> Answers:
-        batch = encode(people.surnames)
-        evidence, bearers = self.surname_evidence(batch)
+        evidence, status, bearers, thresholds = self.read(people)
         probabilities = self.calibration.probabilities(evidence, self.priors(people))
-        status = self.readability(batch)
         best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
-        unsure = best < self.calibration.thresholds(bearers > 0)
-        mashed = self.plausibility.doubts(batch) & (bearers < PROOF_OF_A_NAME)
-        status[(unsure | mashed) & (status == text.OK)] = text.UNCERTAIN
+        status[(best < thresholds) & (status == text.OK)] = text.UNCERTAIN
         return Answers(probabilities, status, bearers)

@@ -2,8 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import replace
-from itertools import compress
+from itertools import compress, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -13,6 +12,7 @@ from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
 from onoma.names import text
 from onoma.names.batch import BATCH_SIZE, Array, encode
+from onoma.names.keys import name_keys
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -107,11 +107,14 @@ class Tally:
         groups: Sequence[Hashable] | None = None,
         weights: Sequence[float] | None = None,
     ) -> None:
-        status = self.classifier.readability(encode(people.surnames))
+        batch = encode(people.surnames)
+        status = self.classifier.statuses(people, batch, name_keys(batch))
         self._has_countries = people.countries is not None
-        names = people.surnames
-        if people.countries is not None:
-            names = list(zip(names, people.countries.tolist(), strict=True))
+        self._has_given = people.given is not None
+        names: Sequence[Any] = people.surnames
+        if self._has_countries or self._has_given:
+            countries = repeat(0) if people.countries is None else people.countries.tolist()
+            names = list(zip(names, countries, people.given or repeat(""), strict=False))
         self.statuses += np.bincount(status, minlength=len(self.statuses))
         sizes = np.ones(len(names)) if weights is None else np.asarray(weights, np.float64)
         members: dict[Hashable, list[int]] = {}
@@ -145,9 +148,11 @@ class Tally:
             raise OnomaError("no row has a name that the model can read, and a weight above 0")
         for key, group in self._groups.items():
             people = People(list(group.names))
-            if self._has_countries:
-                surnames, countries = zip(*group.names, strict=True)
-                people = People(surnames, np.array(countries))
+            if self._has_countries or self._has_given:
+                surnames, countries, given = zip(*group.names, strict=True)
+                people = People(
+                    surnames, np.array(countries) if self._has_countries else None, given
+                )
             likelihoods = np.vstack(list(map(self.classifier.likelihoods, people.batches())))
             if (
                 self._has_countries
@@ -178,7 +183,7 @@ class Tally:
 
 def shares_frame(
     classifier: Scorer,
-    people: People,
+    batches: Iterator[People],
     groups: list[Any] | None,
     weights: list[Any] | None,
 ) -> "pd.DataFrame":
@@ -191,9 +196,8 @@ def shares_frame(
         raise OnomaError("weights must be 0 or more")
     keys = None if groups is None else [None if pd.isna(group) else group for group in groups]
     tally = Tally(classifier)
-    for number, batch in enumerate(people.batches()):
+    for number, batch in enumerate(batches):
         part = slice(number * BATCH_SIZE, (number + 1) * BATCH_SIZE)
-        batch = replace(batch, surnames=list(map(text.as_text, batch.surnames)))
         tally.add(batch, keys and keys[part], sizes and sizes[part])
     frame = pd.DataFrame(tally.rows(), columns=["group", *FIELDS])
     frame.attrs["rows_left_out"] = int(tally.statuses[text.EMPTY :].sum())

@@ -66,6 +66,7 @@ def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
 )
 @options.model
 @options.full_name
+@options.split_names
 @options.country
 @options.reading
 @options.format()
@@ -73,7 +74,7 @@ def evaluate(
     label_column: str | None, maps: tuple[str, ...], model: str | None, format: str, **given: Any
 ) -> None:
     """Score the model on your own labelled names."""
-    from onoma.cli.names import Source
+    from onoma.cli.names import Cells, Source
     from onoma.evaluation.metrics import Outcomes
     from onoma.names import text
     from onoma.prepare.normalize import apply_label_map, merge_label_spellings
@@ -81,7 +82,11 @@ def evaluate(
     from onoma.tables.printing import write_lines, write_rows
 
     classifier, source = options.open_model(model), Source(**given)
-    chosen = {"residence": (source.country_column, "--country-column")}
+    source.check(classifier)
+    chosen = {
+        "given": (source.given_column, "--given-column"),
+        "residence": (source.country_column, "--country-column"),
+    }
     rows = read_labelled(
         source.file,
         source.options(),
@@ -99,8 +104,9 @@ def evaluate(
     rows = _in_model_labels(rows[usable], [*classifier.groups.values(), *classifier.labels])
     alike = [name for name in ("label", "form", *chosen) if name in rows]
     rows = rows.groupby(alike, as_index=False).agg({"surname": "first", "count": "sum"})
-    countries = rows["residence"].tolist() if "residence" in rows else None
-    scored = source.people(classifier, rows["surname"].tolist(), countries, source.file)
+    cells = Cells(*(rows[name].tolist() if name in rows else None for name in ("surname", *chosen)))  # type: ignore[arg-type]
+    owners, scored = source.people(classifier, cells, source.file)
+    rows = rows if owners is None else rows.iloc[owners]
     source.say_unknown_countries()
 
     outcomes = Outcomes.of(classifier, rows, scored)

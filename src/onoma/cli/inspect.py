@@ -17,15 +17,18 @@ _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 @click.command()
 @click.argument("name")
 @options.model
+@options.full_name
 @options.country
 @options.format()
-def explain(name: str, model: str | None, country: str | None, format: str) -> None:
+def explain(name: str, model: str | None, format: str, **given: Any) -> None:
     """Show which parts of a spelling carry the answer, against the runner-up."""
     from onoma.answers import explanation
+    from onoma.cli.names import Source
     from onoma.tables.printing import write_lines, write_rows
     from onoma.tables.terminal import bar
 
-    found = explanation.explain(options.open_model(model), name, country)
+    source = Source("", **given)
+    found = explanation.explain(options.open_model(model), name, source.country, source.style)
     first, first_p = found.answer
     second, second_p = found.runner_up
     parts = found.parts
@@ -82,6 +85,7 @@ def info(model: str | None, format: str) -> None:
             "params": json.dumps(facts["params"], ensure_ascii=False)
             if "params" in facts
             else None,
+            "given": classifier.given and "it reads given names too",
             "scripts": ", ".join(classifier.vectorizer.scripts),
             "uncertain": f"below {classifier.calibration.threshold:.2f}, so that at least "
             f"{classifier.calibration.precision:.0%} of ok answers are right",

@@ -8,14 +8,14 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.countries import describe_unknown
-from onoma.answers.people import People
+from onoma.answers.people import People, Style
 from onoma.answers.priors import EQUAL
 from onoma.errors import OnomaError, say
-from onoma.names import fullnames, text
+from onoma.names import fullnames, screening, text
 from onoma.names.batch import Array
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers
@@ -23,7 +23,15 @@ from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
-FULL_NAME_ADVICE = "Add --full-name to score their surnames, or --no-full-name to score them whole"
+FULL_NAME_ADVICE = "Add --full-name to take them apart, or --no-full-name to score them whole"
+
+
+class Cells(NamedTuple):
+    """Columns of a table, as they were typed."""
+
+    names: list[str]
+    given: list[str] | None = None
+    countries: list[str] | None = None
 
 
 @dataclass
@@ -40,6 +48,9 @@ class Source:
     na_values: str | None = None
     full_name: bool | None = None
     name_order: fullnames.Order = "auto"
+    surname_only: bool = False
+    split_names: str | None = None
+    given_column: str | None = None
     country: str | None = None
     country_column: str | None = None
     show_progress: bool = True
@@ -49,7 +60,7 @@ class Source:
     what_was_read: str = field(default="", init=False)
 
     def __post_init__(self) -> None:
-        if self.name_order != "auto":
+        if self.name_order != "auto" or (self.surname_only and self.full_name is None):
             self.full_name = True
         if self.country and self.country_column:
             raise OnomaError("give --country or --country-column, not both")
@@ -63,39 +74,67 @@ class Source:
         )
 
     def options(self, *columns: str | None, plain_list: bool = False) -> ReadOptions:
-        named = [column for column in (self.column, self.country_column, *columns) if column]
+        named = [
+            column
+            for column in (self.column, self.given_column, self.country_column, *columns)
+            if column
+        ]
         return ReadOptions(
             self.encoding, self.delimiter, self.sheet, self.header, named, plain_list, self.quoting
         )
 
-    def refuse_full_names(self, names: Sequence[str], place: str) -> None:
-        if self.full_name is None and fullnames.look_like_full_names(names):
-            raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
+    @property
+    def style(self) -> Style:
+        return Style(self.name_order if self.full_name else None, self.surname_only)
+
+    @property
+    def shows_surname(self) -> bool:
+        return bool(self.full_name or self.split_names)
+
+    def check(self, classifier: Classifier) -> None:
+        """Refuse at once what this model cannot use."""
+        classifier.country_rows([] if self.country_column else self.country, 0, Counter())
+        if self.given_column:
+            classifier.check_given(self.style)
 
     def people(
-        self, classifier: Classifier, names: list[str], countries: list[str] | None, place: str
-    ) -> People:
-        """The cells of some rows, ready to score. `place` is what a message calls the names."""
-        if self.full_name:
-            names = fullnames.surnames_of(names, self.name_order)
-        if not self._checked and any(names):
+        self, classifier: Classifier, cells: Cells, place: str
+    ) -> tuple[list[int] | None, People]:
+        """Some rows' people, ready to score, and each one's row where cells were split. `place` is
+        what a message calls the names."""
+        owners = None
+        if self.split_names:
+            split = [
+                screening.split_people(c, self.split_names, bool(self.full_name))
+                for c in cells.names
+            ]
+            owners = [row for row, people in enumerate(split) for _ in people]
+            others = (column and [column[row] for row in owners] for column in cells[1:])
+            cells = Cells([name for people in split for name in people], *others)
+        if self.full_name is None and not self._checked and any(cells.names):
             self._checked = True
-            self.refuse_full_names(names, place)
-        country = self.country if countries is None else countries
-        return People(names, classifier.country_rows(country, len(names), self.unknown_countries))
+            if classifier.look_like_full_names(cells.names):
+                raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
+        country = self.country if cells.countries is None else cells.countries
+        countries = classifier.country_rows(country, len(cells.names), self.unknown_countries)
+        given = cells.given and blank_markers(cells.given, self.missing)[0]
+        return owners, classifier.prepared(People(cells.names, countries, given), self.style)
 
     def read(self, classifier: Classifier, table: Table) -> Iterator[tuple[Chunk, People]]:
         """Each chunk with its people. The columns are found at once, before any is read."""
         place = columns.require_column(table, headers.SURNAME, self.column, "--column")
-        country_at = columns.find_column(table, (), self.country_column, "--country-column")
+        others = [
+            columns.find_column(table, (), self.given_column, "--given-column"),
+            columns.find_column(table, (), self.country_column, "--country-column"),
+        ]
         if table.guessed_header:
             raise columns.unclear_header(table)
-        classifier.country_rows(self.country if country_at is None else [], 0, Counter())
+        self.check(classifier)
         self.what_was_read = columns.what_was_read(table, place)
-        return self._read(classifier, table, place, country_at)
+        return self._read(classifier, table, place, others)
 
     def _read(
-        self, classifier: Classifier, table: Table, place: int, country_at: int | None
+        self, classifier: Classifier, table: Table, place: int, others: list[int | None]
     ) -> Iterator[tuple[Chunk, People]]:
         self.markers = 0
         self.unknown_countries.clear()
@@ -105,10 +144,11 @@ class Source:
             for chunk in table.chunks:
                 names, markers = blank_markers(chunk.column(place), self.missing)
                 self.markers += markers
-                countries = None if country_at is None else chunk.column(country_at)
                 wide = chunk.too_wide or chunk.overflowing
                 overflowing = overflowing or [chunk.lines[row] for row in wide[:1]]
-                yield chunk, self.people(classifier, names, countries, called)
+                cells = Cells(names, *(None if at is None else chunk.column(at) for at in others))
+                owners, people = self.people(classifier, cells, called)
+                yield (chunk if owners is None else chunk.repeated(owners)), people
                 advance(len(names))
         if overflowing:
             cause = "more cells than the header has columns. Check for an unquoted delimiter"
@@ -127,7 +167,8 @@ class Source:
         markers = (
             f" ({self.markers:,} of the empty held a marker such as NA)" if self.markers else ""
         )
-        return (", ".join(counts) or "none") + markers
+        hint = ". --split-names scores each of several" if statuses[text.SEVERAL_NAMES] else ""
+        return (", ".join(counts) or "none") + markers + hint
 
 
 @contextmanager

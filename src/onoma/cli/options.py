@@ -72,7 +72,12 @@ full_name = _together(
     click.option(
         "--full-name/--no-full-name",
         default=None,
-        help="Take the surname from a full name, or score each name whole.",
+        help="The names are full names; or score each name whole.",
+    ),
+    click.option(
+        "--surname-only",
+        is_flag=True,
+        help="Take the surname from a full name, and ignore the rest.",
     ),
     click.option(
         "--name-order",
@@ -81,11 +86,17 @@ full_name = _together(
         help="For full names with no comma.",
     ),
 )
+split_names = click.option(
+    "--split-names", metavar="SEP", help="A cell holds several people, with this between them."
+)
 country = click.option(
     "--country", metavar="CODE", help="Where the people live, as the prior: US, DEU or Japan."
 )
 reading = _together(
     click.option("--column", "-c", help="The column of names, by header or number."),
+    click.option(
+        "--given-column", metavar="COLUMN", help="Given names, as evidence beside the surname."
+    ),
     click.option("--country-column", metavar="COLUMN", help="The same as --country, row by row."),
     click.option("--sheet", help="A workbook's sheet, by name or number."),
     click.option("--encoding", help="The file's encoding, such as cp1252 or gbk."),

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -51,10 +52,11 @@ def _write_tagged(
     from onoma.names.text import STATUSES, label_key
     from onoma.tables.writing import write_table
 
+    request = replace(request, surname=source.shows_surname)
+
     def fields(people: People) -> dict[str, Any]:
         return {
-            prefix + name: column
-            for name, column in classifier.fields(people, request, bool(source.full_name)).items()
+            prefix + name: column for name, column in classifier.fields(people, request).items()
         }
 
     blank = fields(People([]))
@@ -82,6 +84,7 @@ def _write_tagged(
 @options.model
 @options.fields(top_k=3)
 @options.full_name
+@options.split_names
 @options.country
 @click.option("--prior", metavar="FILE|equal", help=f"{_PRIOR_HELP}; or equal.")
 @options.format()
@@ -90,7 +93,6 @@ def predict(
 ) -> None:
     """Rank the origins of each name. With none, read one a line from standard input."""
     from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
-    from onoma.names import fullnames
     from onoma.tables.destination import Destination
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
@@ -108,7 +110,7 @@ def predict(
     source = Source("", na_values="", show_progress=False, **given)
     if source.full_name is None:
         source.full_name = False
-        if fullnames.look_like_full_names(typed):
+        if classifier.look_like_full_names(typed):
             say(f"These look like full names. {FULL_NAME_ADVICE}.")
     chunk = Chunk([[name] for name in typed], range(len(typed)))
     _write_tagged(
@@ -141,6 +143,7 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
 @options.model
 @options.fields(top_k=1)
 @options.full_name
+@options.split_names
 @options.country
 @click.option(
     "--prior",
@@ -181,6 +184,10 @@ def tag(
         )
     with open_table(source.file, source.options()) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
+        if source.split_names and table.format == to.format == "xlsx":
+            raise OnomaError(
+                "--split-names adds rows, which would break the workbook's formulas. Write CSV instead"
+            )
         source.show_progress = output is not None or not sys.stdout.isatty()
         counts = _write_tagged(classifier, request, source, table, to, prefix)
     source.say_unknown_countries()

@@ -39,6 +39,7 @@ def _with_bars(rows: list[tuple[Any, ...]]) -> list[list[Any]]:
 @click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
 @options.model
 @options.full_name
+@options.split_names
 @options.country
 @options.reading
 @options.format()

@@ -18,6 +18,7 @@ _LABELLING_PERCENT = 60  # of a country's surnames, for its people to get an ori
 class Origin:
     name: str
     group: str
+    name_order: str  # blank, family-first, either, two-surnames or middle-names
     faker_locales: list[str]
     mimesis_locales: list[str]
     script_copies: str  # the scheme in prepare/spellings.py by which these names are also written
@@ -62,6 +63,7 @@ def _origin(row: dict[str, str]) -> Origin:
     return Origin(
         row["origin"],
         row["group"],
+        row["name_order"],
         _listed(row["faker_locales"]),
         _listed(row["mimesis_locales"]),
         row["script_copies"],
@@ -99,6 +101,10 @@ class Atlas:
         """Each label's group, where every label is one of the origins."""
         groups = {origin.name: origin.group for origin in self.origins}
         return {label: groups[label] for label in labels} if set(labels) <= set(groups) else {}
+
+    def name_orders(self, labels: list[str]) -> list[str]:
+        orders = {origin.name: origin.name_order for origin in self.origins}
+        return [orders.get(label, "") for label in labels]
 
     def world_bearers(self, labels: list[str]) -> Array:
         """Millions of people with a surname of each origin, emigrants included."""

@@ -10,7 +10,8 @@ from typing import NoReturn
 
 from onoma.corpora.origins import Atlas, Country
 from onoma.corpora.row import Row
-from onoma.names.fullnames import Parts, family_first, given_first, name_words, word_key
+from onoma.names.fullnames import Parts, earlier_surname, family_first, given_first, name_words
+from onoma.names.words import telling_words, word_key
 
 # Rulers, nobles and stage names, whose last word is no surname.
 _NOT_A_PLAIN_NAME = re.compile(
@@ -49,7 +50,10 @@ def _split_names(names: Names, name_order: str, western_first: Counter[str]) -> 
     for words in names:
         head, tail = word_key(words[0]), word_key(words[-1])
         if name_order == "two-surnames":
-            yield given_first(words, lambda word: len(word) > 2 and last[word] >= first[word])
+            earlier = earlier_surname(
+                words, lambda word: len(word) > 2 and last[word] >= first[word]
+            )
+            yield Parts(" ".join(words[earlier]), words[0]) if earlier else given_first(words)
         elif name_order == "three-part":  # Lee Hsien Yang, among Malays and Tamils
             short = len(words) == 3 and all(len(word) <= _SYLLABLE for word in words)
             chinese = short and 8 * last[head] > first[head] and last[head] > 1
@@ -79,9 +83,9 @@ def rows_of_people(people: dict[str, list[str]], atlas: Atlas) -> Iterator[Row]:
     western_first, _ = _first_and_last([words for words, _ in by_order[""]])
     for name_order, members in by_order.items():
         parts = _split_names([words for words, _ in members], name_order, western_first)
-        for (surname, given, _), (_, countries) in zip(parts, members, strict=True):
+        for (surname, given), (_, countries) in zip(parts, members, strict=True):
             if len(word_key(surname)) > 1:  # not an initial
-                given = given if len(word_key(given)) > 1 and "." not in given else ""
+                given = next(iter(telling_words(given)), "")
                 count = round(1 / len(countries), 2)
                 for country in countries:
                     yield Row(surname, country.label, count, given, country.code, "name2nat")

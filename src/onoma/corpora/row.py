@@ -12,3 +12,4 @@ class Row(NamedTuple):
     given: str
     country: str  # a code in countries.csv, or blank for a list of one origin
     world_source: str
+    sex: str = ""  # f or m, as the given name suggests; for the report only

@@ -3,6 +3,7 @@
 import importlib
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 
 from onoma.corpora import labelled
@@ -26,6 +27,15 @@ def without_twins(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(count=counts)[counts > 0]
 
 
+def with_sexes(rows: pd.DataFrame) -> pd.DataFrame:
+    """Give each person the sex of their first name, where the lists of men and women agree on one."""
+    firsts = rows["given"].str.lower().str.partition(" ")[0]
+    listed = rows["count"].where(rows["sex"] != "", 0).groupby(firsts).transform("sum")
+    women = rows["count"].where(rows["sex"] == "f", 0).groupby(firsts).transform("sum") / listed
+    sexes = np.select([rows["surname"] == "", women > 0.9, women < 0.1], ["", "f", "m"], "")
+    return rows.assign(sex=sexes)
+
+
 def build_world(data: Path, downloads: Path) -> pd.DataFrame:
     """`data` is the folder with the project's tables."""
     atlas = Atlas.read(data)
@@ -33,4 +43,4 @@ def build_world(data: Path, downloads: Path) -> pd.DataFrame:
     for source in read_table(data / "sources.csv"):
         reader = importlib.import_module(f"{__package__}.{source['reader']}")
         rows += reader.read(fetch(source, downloads), atlas)
-    return without_twins(pd.DataFrame(rows, columns=Row._fields))
+    return with_sexes(without_twins(pd.DataFrame(rows, columns=Row._fields)))

@@ -192,6 +192,25 @@ def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
     }
 
 
+def given_figures(classifier: Scorer, people: pd.DataFrame) -> dict[str, dict[str, float]]:
+    """Accuracy on the people who have a given name, without it and with it: all, women and men."""
+    if classifier.given is None or not len(rows := people[people["given"] != ""]):
+        return {}
+    both = People(rows["surname"].tolist(), given=rows["given"].tolist())
+    right = {
+        "surname_alone": Outcomes.of(classifier, rows).right,
+        "with_given_name": Outcomes.of(classifier, rows, both).right,
+    }
+    sexes = rows["sex"].str[:1].str.lower() if "sex" in rows else pd.Series("", rows.index)
+    kinds = {"all": sexes.notna(), "women": sexes.isin(["f", "w"]), "men": sexes == "m"}
+    return {
+        kind: {"rows": int(own.sum())}
+        | _rounded({k: np.average(v[own], weights=rows["count"][own]) for k, v in right.items()})
+        for kind, own in kinds.items()
+        if own.any()
+    }
+
+
 def held_out_figures(
     classifier: Classifier, spellings: pd.DataFrame, people: pd.DataFrame
 ) -> dict[str, Any]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from onoma.answers.classifier import Classifier
 from onoma.evaluation import plots
-from onoma.evaluation.metrics import Outcomes, all_figures
+from onoma.evaluation.metrics import Outcomes, all_figures, given_figures
 from onoma.evaluation.report import render_report
 from onoma.tables.formulas import inert
 
@@ -37,6 +37,8 @@ def evaluate(
         people = Outcomes.of(classifier, tables[f"{side}_people"], by_bearers=True)
         baseline = spellings.always(commonest).headline()
         figures = all_figures(spellings, people) | {"baseline": {k: baseline[k] for k in _BASELINE}}
+        if by_given := given_figures(classifier, tables[f"{side}_people"]):
+            figures["given"] = by_given
         yield f"{side}.json", _json(figures)
         yield f"headline/{side}.json", _json({key: figures[key] for key in _DVC_METRICS})
 

@@ -96,7 +96,7 @@ def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Sa
     return blocks
 
 
-def _cleaned(names: Sequence[Any]) -> Sequence[str]:
+def cleaned(names: Sequence[Any]) -> Sequence[str]:
     """Text that is safe to join. Most batches already are, which three passes of C can tell."""
     all_text = set(map(type, names)) == {str}
     if (
@@ -126,7 +126,7 @@ def encode(names: Sequence[Any]) -> Batch:
     scripts = np.zeros(len(names), np.uint32)
     if not len(names):
         return Batch(status, scripts, [], [])
-    names = _cleaned(names)
+    names = cleaned(names)
     rows, forms, folds = _forms_and_folds(names)
 
     letters, points = _letters(folds), _points(forms)

@@ -1,187 +1,200 @@
-"""Takes the surname from a full name, for users' lists and for the world corpus alike."""
+"""Takes a full name apart, as far as its form tells. answers/name_order.py settles the rest."""
 
-import functools
-import json
 import re
-from collections.abc import Callable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple, Self, get_args
+from collections.abc import Callable, Sequence
+from typing import Literal, NamedTuple
 
-from onoma.errors import OnomaError
-from onoma.names import text
-from onoma.project import PACKAGE
+from onoma.names import words as lists
+from onoma.names.screening import without_asides
+from onoma.names.words import is_initials, word_key
 
 Order = Literal["auto", "given-first", "family-first"]
 
-
-def _words(listing: str) -> frozenset[str]:
-    return frozenset(listing.split())
-
-
-TITLES = _words(
-    "mr mrs ms miss mx dr prof professor doctor sir dame lady lord rev revd reverend fr hon "
-    "capt captain col sgt lt herr frau mme mlle monsieur madame sr sra srta ing dott dipl med"
-)
-SUFFIXES = _words("jr jnr sr snr junior ii iii iv nd rd th esq phd md dds cpa rn filho")
-_HONOURS = _words("mba obe mbe")  # in capitals only: Mba and Obe are surnames
-# Also surnames, so they are suffixes only after a given name and a surname.
-_AMBIGUOUS_SUFFIXES = _words("neto sobrinho ii junior")
-_AFTER_COMMA = SUFFIXES | _HONOURS
-PARTICLES = _words(
-    "van von der den de del della delle degli dei dela delos di da das dos do du des la le las "
-    "los lo ter ten te t het op zu zur vom af av al el ul bin bint binti ben ibn abu abd abdel "
-    "ait ould mac mc nic ni ua ui o st saint san ap"
-)
-_SAMPLE, _FULL_SHARE = 100, 0.4
-_CONJUNCTIONS = _words("y i e")
-_ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”')
-_UNSPACED = re.compile("[\u3400-\u9fff\uac00-\ud7a3]{2,5}")
+UNSPACED = re.compile("[\u3400-\u9fff\uac00-\ud7a3]{2,5}")
 _PATRONYMIC = re.compile("(?:ovich|evich|ovna|evna|ivna|ovych|ichna)$")
-
-
-@functools.lru_cache(maxsize=1 << 17)
-def word_key(word: str) -> str:
-    """A word as the lists above and the tables of habits hold it."""
-    return text.fold(text.normalize(word))
+_PASSPORT_START = re.compile(r"^P<[A-Z<]{3}|^P[A-Z][A-Z<]{3}(?=.{39}$)")  # its type and its state
+_COMMA = re.compile("[,，]")
 
 
 class Parts(NamedTuple):
     surname: str
     given: str
-    second: str = ""  # what follows the first of two surnames
+
+
+class Readings(NamedTuple):
+    """The usual reading of a name, and any others that its form allows."""
+
+    usual: Parts
+    turned: Parts | None = None  # with the surname first; `given` is blank where initials follow
+    paired: Parts | None = None  # with two surnames
+
+
+def _is_suffix(word: str, after_whole_name: bool) -> bool:
+    key = word_key(word)
+    doubtful = key in lists.DOUBTFUL_SUFFIXES or (key in lists.CAPITAL_SUFFIXES and word.isupper())
+    return after_whole_name if doubtful else key in lists.SUFFIXES
+
+
+def _is_whole(words: Sequence[str]) -> bool:
+    """Whether these can be a given name and a surname, and not just "Van der Berg"."""
+    return sum(word_key(word) not in lists.PARTICLES for word in words) > 1
 
 
 def name_words(name: str) -> list[str]:
-    """The words of a name, less asides, titles and suffixes."""
-    words = [word for word in _ASIDE.sub(" ", name).split() if word_key(word)]
-    while len(words) > 1 and word_key(words[0]) in TITLES:
+    """The words of a name, less asides, titles, roles and suffixes."""
+    words = [word for word in without_asides(name).split() if word_key(word)]
+    while len(words) > 1 and word_key(words[0]) in lists.TITLES and not _are_initials_of(words):
         del words[0]
-    while len(words) > 1:
-        last = word_key(words[-1])
-        ambiguous = last in _AMBIGUOUS_SUFFIXES or (last in _HONOURS and words[-1].isupper())
-        if not (len(words) > 2 if ambiguous else last in SUFFIXES):
-            break
+    roles = [
+        place for place, word in enumerate(words) if place > 1 and word_key(word) in lists.ROLES
+    ]
+    del words[min(roles, default=len(words)) :]
+    while len(words) > 1 and _is_suffix(words[-1], _is_whole(words[:-1])):
+        if len(words) == 2 and is_initials(words[-1]) and words[-1].isupper():
+            break  # Smith MD
         del words[-1]
     return words
 
 
+def _are_initials_of(words: Sequence[str]) -> bool:
+    """Lord JA is no lord."""
+    return all(map(is_initials, words[1:]))
+
+
 def _surname_start(words: Sequence[str], end: int, earliest: int) -> int:
     start = end - 1
-    while start > earliest and word_key(words[start - 1]) in PARTICLES:
-        if words[start - 1].endswith(".") and len(words[start - 1]) == 2:
+    while start > earliest and word_key(words[start - 1]) in lists.PARTICLES:
+        if words[start - 1].rstrip(".") in ("O", "T"):
             break  # an initial: John O. Smith
         start -= 1
     return start
 
 
-def given_first(words: Sequence[str], is_surname: Callable[[str], bool] | None = None) -> Parts:
-    """The last word with its particles. Where `is_surname` vouches for the word before, the name
-    has two surnames, as in Spanish, and the first of them is the family's."""
-    end = len(words)
-    # "van Gogh" has no given name, but "Ben Smith" and "Al Gore" do.
-    start = _surname_start(words, end, 0 if words[0].islower() and not words[-1].islower() else 1)
-    if is_surname and start >= 2:
-        joined = start >= 3 and word_key(words[start - 1]) in _CONJUNCTIONS
-        if is_surname(word_key(words[start - 1 - joined])):
-            end = start - joined
-            start = _surname_start(words, end, 1)
-    return Parts(" ".join(words[start:end]), words[0] if start else "", " ".join(words[end:]))
+def _leads_a_surname(words: Sequence[str]) -> bool:
+    """ "van Gogh" and "De Luca" have no given name, but "Ben Smith" and "Al Gore" do."""
+    lower = words[0].islower() and not words[-1].islower()
+    return (
+        lower
+        or word_key(words[0]) in lists.SURE_PARTICLES
+        or (len(words) > 2 and not _is_whole(words) and word_key(words[0]) == "van")
+    )
+
+
+def given_first(words: Sequence[str]) -> Parts:
+    """The last word, with its particles."""
+    start = _surname_start(words, len(words), 0 if _leads_a_surname(words) else 1)
+    return Parts(" ".join(words[start:]), " ".join(words[:start]))
+
+
+def earlier_surname(words: Sequence[str], is_surname: Callable[[str], bool]) -> slice | None:
+    """Where the first of two surnames stands, as in Spanish, if `is_surname` vouches for it."""
+    start = _surname_start(words, len(words), 1)
+    end = start - (
+        start >= 3
+        and word_key(words[start - 1]) in lists.CONJUNCTIONS
+        and words[start - 1].islower()
+    )
+    if end < 2 or is_initials(words[end - 1]) or not is_surname(word_key(words[end - 1])):
+        return None
+    return slice(_surname_start(words, end, 1), end)
 
 
 def family_first(words: Sequence[str]) -> Parts:
     """The first word, with its particles where a given name still follows."""
     end = 1
     while (
-        end < len(words) - 1 and words[end - 1].islower() and word_key(words[end - 1]) in PARTICLES
+        end < len(words) - 1
+        and word_key(words[end - 1]) in lists.PARTICLES
+        and (words[end - 1].islower() or word_key(words[end - 1]) in lists.SURE_PARTICLES | {"van"})
     ):
         end += 1
     return Parts(" ".join(words[:end]), " ".join(words[end:]))
 
 
-class Habits(NamedTuple):
-    """Folded words that tell how a name is built, counted from the world corpus."""
-
-    given: frozenset[str]  # far more often a given name than a surname
-    leading: Mapping[str, int]  # surnames that are written first, with their bearers
-    paired: frozenset[str]  # surnames of peoples who carry two
-    trailing: frozenset[str]  # common surnames that are written last
-
-    @classmethod
-    @functools.cache
-    def shipped(cls) -> Self:
-        lists = json.loads((PACKAGE / "shipped" / "habits.json").read_bytes())
-        sets = {key: frozenset(lists[key]) for key in ("given", "paired", "trailing")}
-        return cls(leading=lists["leading"], **sets)
-
-    def puts_family_first(self, words: Sequence[str]) -> bool:
-        first, last = word_key(words[0]), word_key(words[-1])
-        capitals = [word.isupper() and len(word_key(word)) > 1 for word in words]
-        if capitals[0] != capitals[-1] and len(first) > 2 and len(last) > 2:
-            return capitals[0]  # DUPONT Marie
-        if len(last) == 1 and len(first) > 1 and words[-1].isascii():
-            return True  # Smith J.
-        if words[-1].count(".") > 1 or (
-            len(words) == 3 and _PATRONYMIC.search(last) and first not in self.given
-        ):
-            return True  # Smith J.R., Ivanov Ivan Ivanovich
-        # Short words are passed over, since Min or Van are found all over the world.
-        western = any(len(key) > 3 and key in self.given for key in map(word_key, words[1:]))
-        if first in self.leading and last not in self.trailing and not western:
-            return "-" in words[-1] or self.leading[first] > self.leading.get(last, 0)
-        return first in self.trailing and last in self.given and len(words) == 2
+def _passport(line: str) -> Parts:
+    surname, _, given = _PASSPORT_START.sub("", line.strip()).partition("<<")
+    return Parts(surname.replace("<", " ").strip(), given.replace("<", " ").strip())
 
 
-def _surname_of(name: str, order: Order) -> str:
-    habits = Habits.shipped()
-    pieces = [words for piece in re.split("[,，]", name) if (words := name_words(piece))]
-    pieces[1:] = [words for words in pieces[1:] if not set(map(word_key, words)) <= _AFTER_COMMA]
-    if not pieces:
-        return name
-    words = pieces[0]
-    if len(pieces) > 1:  # Last, First
-        return " ".join(words)
-    if len(words) == 1:
-        if not _UNSPACED.fullmatch(words[0]):
-            return words[0]
-        # Chinese and Korean surnames have one character; Japanese ones mostly have two.
-        return words[0][: 1 if words[0][0] in habits.leading and len(words[0]) < 4 else 2]
-    if order == "family-first" or (
-        order == "auto" and (_UNSPACED.fullmatch("".join(words)) or habits.puts_family_first(words))
+def _says_no_name(piece: str, first: list[str]) -> bool:
+    """Whether what follows a comma is only letters after a name, a title or a role."""
+    words = piece.split()
+    if (
+        not words
+        or word_key(piece) in lists.SUFFIXES | lists.TITLES
+        or word_key(words[0]) in lists.ROLES
     ):
-        return family_first(words).surname
-    two_surnames = word_key(words[-1]) in habits.paired or any(w in _CONJUNCTIONS for w in words)
-    parts = given_first(words, habits.paired.__contains__ if two_surnames else None)
-    return f"{parts.surname} {parts.second}".rstrip()
+        return True
+    whole = _is_whole(first)
+    # After "Nora Bellandi", any short run of capitals is a credential.
+    capitals = (
+        whole and piece.isupper() and not first[-1].isupper() and 2 < len(word_key(piece)) <= 6
+    )
+    return (capitals and "." not in piece) or all(_is_suffix(word, whole) for word in words)
 
 
-def surnames_of(names: Sequence[Any], order: Order = "auto") -> list[str]:
-    """The part of each full name that is its surname, as it was typed."""
-    if order not in get_args(Order):
-        raise OnomaError(f"full_name must be True, False or one of {', '.join(get_args(Order))}")
-    return [_surname_of(text.as_text(name), order) for name in names]
-
-
-def look_like_full_names(names: Sequence[Any]) -> bool:
-    """Whether most of these plainly hold a given name as well as a surname."""
-
-    def is_full(name: str) -> bool:
-        words = name_words(name.replace(",", " "))
-        keys = [word_key(word) for word in words]
-        if len(keys) < 2 or (keys[0] in PARTICLES and "," not in name):
-            return False
-        habits = Habits.shipped()
-        leads = keys[0] in habits.leading and keys[-1] not in habits.trailing
-        return (
-            "," in name
-            or leads
-            or any(k in habits.given or len(k) == 1 for k in (keys[0], keys[-1]))
-        )
-
-    filled = [
-        name.strip()
-        for name in names[:: len(names) // _SAMPLE + 1]
-        if isinstance(name, str) and name
+def _by_capitals(words: list[str]) -> Parts | None:
+    """DUPONT Marie, or Marie DUPONT."""
+    loud = [word for word in words if word.isupper() and not is_initials(word)]
+    quiet = [word for word in words if not word.isupper()]
+    if not (quiet and any(len(word_key(word)) > 3 for word in loud)):
+        return None
+    surname = [
+        w
+        for w in words
+        if w in loud or (w.isupper() and word_key(w) in lists.PARTICLES and len(w) > 1)
     ]
-    spaced = [text.as_text(name) for name in filled if " " in name or "," in name]
-    return len(spaced) > _FULL_SHARE * len(filled) and sum(
-        map(is_full, spaced)
-    ) > _FULL_SHARE * len(filled)
+    return Parts(" ".join(surname), " ".join(word for word in words if word not in surname))
+
+
+def _before_initials(words: list[str]) -> Readings | None:
+    """Smith JA. Short capitals may instead be a surname, as in Jun WU."""
+    end = len(words)
+    while end > 1 and (
+        is_initials(words[end - 1])
+        or (words[end - 1].isupper() and len(words[end - 1]) <= 3 and end == len(words))
+    ):
+        end -= 1
+    if (
+        end == len(words)
+        or (is_initials(words[0]) and len(words[0]) < 2)
+        or ("." in words[0] and is_initials(words[0]))
+    ):
+        return None
+    before = Parts(" ".join(words[:end]), "")
+    if end == len(words) - 1 and words[-1].isalpha() and len(words[-1]) > 1:
+        return Readings(given_first(words), turned=before)
+    return Readings(before)
+
+
+def readings(name: str, order: Order) -> Readings:
+    if "<<" in name:
+        return Readings(_passport(name))
+    first, *rest = _COMMA.split(without_asides(name))
+    words = name_words(first)
+    if not words:
+        return Readings(Parts(" ".join(name_words(" ".join(rest))) or name, ""))
+    if given := [piece for piece in rest if not _says_no_name(piece, words)]:  # Last, First
+        return Readings(Parts(" ".join(words), " ".join(name_words(given[0]))))
+    if len(words) == 1:
+        return Readings(Parts(words[0], ""))
+    if order == "family-first" or (order == "auto" and UNSPACED.fullmatch("".join(words))):
+        ended = _before_initials(words)
+        return Readings((ended.turned or ended.usual) if ended else family_first(words))
+    if order == "auto":
+        if parts := _by_capitals(words):
+            return Readings(parts)
+        if ended := _before_initials(words):
+            return ended
+        if (
+            len(words) == 3
+            and _PATRONYMIC.search(word_key(words[-1]))
+            and not _PATRONYMIC.search(word_key(words[1]))
+        ):
+            return Readings(given_first(words), turned=Parts(words[0], words[1]))
+
+    usual = given_first(words)
+    can_turn = order == "auto" and usual.given and not any(map(is_initials, words[:-1]))
+    earlier = earlier_surname(words, lambda _: True)
+    paired = earlier and Parts(" ".join(words[earlier.start :]), " ".join(words[: earlier.start]))
+    return Readings(usual, family_first(words) if can_turn else None, paired)

@@ -38,9 +38,9 @@ class Lexicon:
     def _index(self) -> KeyIndex:
         return KeyIndex(self.pilots, self.slots)
 
-    def entries(self, batch: Batch) -> Array:
+    def entries(self, batch: Batch, keys: Array | None = None) -> Array:
         """The entry of each name as it is written, or else that of a Latin name's fold."""
-        found = self._index.find(name_keys(batch))  # [2, names]
+        found = self._index.find(name_keys(batch) if keys is None else keys)  # [2, names]
         found[(found < 0) | (found >= len(self.bearers))] = 0
         of_fold, of_form = found
         entries: Array = np.where((of_form > 0) | (batch.scripts > MARKED_LATIN), of_form, of_fold)

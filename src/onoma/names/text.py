@@ -29,8 +29,12 @@ MAX_LENGTH = 100
 MAX_TYPED_LENGTH = 10 * MAX_LENGTH
 LATIN = "Latin"
 
-STATUSES = ("ok", "uncertain", "empty", "no-letters", "unknown-script", "too-long")
-OK, UNCERTAIN, EMPTY, NO_LETTERS, UNKNOWN_SCRIPT, TOO_LONG = range(len(STATUSES))
+STATUSES = (
+    "ok", "uncertain", "empty", "no-letters", "unknown-script", "too-long", "not-a-name", "several-names",
+)  # fmt: skip
+OK, UNCERTAIN, EMPTY, NO_LETTERS, UNKNOWN_SCRIPT, TOO_LONG, NOT_A_NAME, SEVERAL_NAMES = range(
+    len(STATUSES)
+)
 
 _APOSTROPHES = "'`´‘’‚‛′‵ʹʻʼʽʾʿˈˊˋ՚׳Ꞌꞌ＇｀"
 _INVISIBLE_LETTERS = "\u115f\u1160\u3164\uffa0\u0640"  # Hangul fillers, the Arabic stretch mark

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from onoma.names import text
 from onoma.names.batch import PLAIN, Array, Batch, SameLength, script_code, script_names
 
 UNKNOWN = "<unk>"  # index 0
@@ -58,6 +59,14 @@ class Vectorizer:
         """The values of `Batch.scripts` that the model can read."""
         codes = frozenset(map(script_code, self.scripts))
         return codes | {PLAIN} if "Latin" in self.scripts else codes
+
+    def statuses(self, batch: Batch) -> Array:
+        """Each name's status, as far as its characters tell."""
+        status = batch.status.copy()
+        for script in np.unique(batch.scripts).tolist():
+            if script not in self.script_codes:
+                status[(batch.scripts == script) & (status == text.OK)] = text.UNKNOWN_SCRIPT
+        return status
 
     def transform(self, batch: Batch) -> list[SameLength]:
         """Token indices, one block a length."""

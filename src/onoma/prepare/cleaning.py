@@ -15,7 +15,8 @@ from scipy import sparse
 from onoma.corpora import labelled
 from onoma.corpora.origins import MIXED, Atlas
 from onoma.names import text
-from onoma.names.batch import Array
+from onoma.names.batch import Array, encode
+from onoma.names.words import telling_words
 from onoma.prepare.name_fit import NameFit, sums_by
 from onoma.prepare.normalize import is_world
 
@@ -27,6 +28,7 @@ _ASSIMILATED = 0.4  # the share of people whose given name is their country's, n
 _RULED_OUT = 0.003  # what is left of an origin that the model-labelled table denies a surname
 _UNLISTED = 0.05  # the same, outside a seed's groups. Else America's Wongs would vouch for English
 _STRAY = 0.03  # of a name's bearers
+_BY_SURNAME = 0.5  # how much of a person's given name is counted under their surname's origin
 _RARE = 8  # bearers; only so rare a name needs its source's label as a safeguard
 _NOISE = 0.03  # of a person; a smaller share of an origin is dropped
 _MIN_COUNT, _MIN_SHARE = (
@@ -40,6 +42,14 @@ class Cleaned(NamedTuple):
 
     surnames: pd.DataFrame
     given: pd.DataFrame
+
+
+def given_forms(persons: pd.DataFrame) -> pd.Series:
+    """The normal form of each person's first given name, or blank."""
+    codes, distinct = pd.factorize(persons["given"])
+    forms = text.normalize_all([next(iter(telling_words(name)), "") for name in distinct.tolist()])
+    usable = np.where(encode(forms).status == text.OK, np.array(forms, object), "")
+    return pd.Series(usable[codes], persons.index, object)
 
 
 def _place_mixes(persons: pd.DataFrame, labels: list[str], atlas: Atlas) -> tuple[Array, Array]:
@@ -126,9 +136,7 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     counts = persons["count"].to_numpy(np.float32)
     place_of, mixes = _place_mixes(persons, labels, atlas)
     surnames = NameFit(persons["form"], counts, place_of, seed)
-    codes, distinct = pd.factorize(persons["given"])
-    first_words = [form.partition(" ")[0] for form in text.normalize_all(distinct.tolist())]
-    given = NameFit(pd.Series(np.array(first_words, object)[codes]), counts, place_of, seed)
+    given = NameFit(given_forms(persons), counts, place_of, seed)
     rule_of, rules = _allowed(persons, surnames, labels, atlas)
     certain = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
 
@@ -146,7 +154,10 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
         surname_parts, given_parts = [], []
         for part in _chunks(len(persons)):
             mix = mixes[place_of[part]]  # [people, origins], as are the next four
-            by_surname = mix * surnames.likelihood(part) * rules[rule_of[part]]
+            allowed = rules[rule_of[part]]
+            # A seed's writer may not have known that the name is at home elsewhere too, as Rao is in China.
+            allowed[(mix > 0.5) & (allowed == np.float32(_UNLISTED))] = 1
+            by_surname = mix * surnames.likelihood(part) * allowed
             given_fit = given.likelihood(part)
             local = _ASSIMILATED * mix * given_fit
             inherited = (1 - _ASSIMILATED) * by_surname * given_fit
@@ -158,4 +169,6 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     rare = np.bincount(surnames.fold_of, counts)[surnames.fold_of] <= _RARE
     shares = _rows_where(keep * (rare & (stated >= 0)), source, shares)
     rows = _without_strays(_as_rows(surnames, shares, labels), persons[certain])
+    # A given name is to tell of the surname, so Kevin Chen makes Kevin a little Chinese.
+    given_shares = _rows_where(_BY_SURNAME * ~surnames.blank, shares, given_shares)
     return Cleaned(rows, _as_rows(given, given_shares, labels))

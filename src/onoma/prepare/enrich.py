@@ -1,6 +1,7 @@
 """Cleans the world corpus's training labels, and adds the spellings that its sources lack."""
 
 from collections.abc import Collection, Iterator
+from typing import NamedTuple
 
 import pandas as pd
 
@@ -8,6 +9,7 @@ from onoma.corpora import labelled
 from onoma.corpora.origins import MIXED, Atlas, Origin
 from onoma.names import text
 from onoma.prepare.cleaning import clean_labels as cleaned_by_model
+from onoma.prepare.cleaning import given_forms
 from onoma.prepare.normalize import is_world
 from onoma.prepare.spellings import other_scripts, respelt, womens_forms
 from onoma.training.examples import spelling_weights
@@ -25,6 +27,13 @@ _MIN_COPIED = 0.25  # bearers; fewer are more likely a stray label than a name o
 # In the model-labelled table a name's first origin leads: under the default prior, the others
 # together get at most this much of what it has.
 _RUNNERS_UP, _PRIOR_POWER = 0.6, 0.5
+
+
+class Enriched(NamedTuple):
+    """Rows of (label, form, count, weight)."""
+
+    surnames: pd.DataFrame
+    given: pd.DataFrame
 
 
 def _copies(
@@ -98,13 +107,14 @@ def enrich_rows(
     clean_labels: str,
     keep_label: float,
     add_spellings: bool,
-) -> pd.DataFrame:
-    """Rows of (label, form, count, weight). No added row has a fold that is in `held_out`."""
+) -> Enriched:
+    """No added row has a fold that is in `held_out`."""
     world = is_world(persons)
     if clean_labels == "always" or (clean_labels == "world" and world):
-        rows, _ = cleaned_by_model(persons, atlas if world else Atlas(), keep_label, seed)
+        rows, given = cleaned_by_model(persons, atlas if world else Atlas(), keep_label, seed)
     else:
         rows = _counted(persons, persons["form"])
+        given = _counted(persons, given_forms(persons)) if "given" in persons else rows[:0]
     rows = rows.assign(weight=spelling_weights(rows))
     if world and add_spellings:
         added = _added_spellings(rows, atlas)
@@ -112,4 +122,5 @@ def enrich_rows(
         usable = ~folds.isin(held_out) & (folds != "") & (folds.str.len() <= text.MAX_LENGTH)
         rows = pd.concat([rows, added[usable]])
     rows = rows.groupby(["label", "form"], as_index=False)[["count", "weight"]].sum()
-    return _with_leaders_ahead(rows, persons, atlas) if world else rows
+    rows = _with_leaders_ahead(rows, persons, atlas) if world else rows
+    return Enriched(rows, given.assign(weight=spelling_weights(given)).reset_index(drop=True))

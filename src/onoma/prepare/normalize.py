@@ -12,12 +12,12 @@ from onoma.names import text
 from onoma.names.batch import encode
 
 MAX_LABELS = 500
-# Only the world corpus has the last of these, and so only its labels are ever cleaned unasked.
-PERSON_COLUMNS = ["given", "country", "world_source"]
+PERSON_COLUMNS = ["given", "country", "sex", "world_source"]
 
 
 def is_world(rows: pd.DataFrame) -> bool:
-    return all(name in rows for name in PERSON_COLUMNS)
+    """Only the world corpus has these together, and so only its labels are ever cleaned unasked."""
+    return all(name in rows for name in ("given", "country", "world_source"))
 
 
 def merge_label_spellings(labels: pd.Series) -> tuple[pd.Series, dict[str, list[str]]]:

@@ -4,7 +4,9 @@ import functools
 import re
 import unicodedata
 from collections.abc import Iterable
+from pathlib import Path
 
+from onoma.files import read_lists
 from onoma.names import text
 
 
@@ -12,35 +14,10 @@ def _rules(listing: str) -> dict[str, str]:
     return dict(rule.split(">") for rule in listing.split())
 
 
-_COMMON = _rules(
-    "a>а b>б c>к d>д e>е f>ф g>г h>х i>и j>й k>к l>л m>м n>н o>о p>п q>к r>р s>с t>т u>у v>в w>в "
-    "x>кс y>й z>з zh>ж kh>х ts>ц ch>ч tch>ч sh>ш sch>ш ya>я yu>ю ph>ф ou>у ff$>в "
-    "č>ч ć>ч š>ш ž>ж ş>ш ç>ч ğ>г ə>а ö>о ü>у"
-)
-_RUSSIAN_Y = {f"{c}y": f"{_COMMON[c]}ы" for c in "bdlmnprstvz"}
-_RUSSIAN_YA = {
-    f"{c}y{v}": _COMMON[c] + r for c in "bdlmnprstvz" for v, r in zip("aueo", "яюеё", strict=True)
-}
-_YUGOSLAV = _rules("j>ј y>ј ya>ја yu>ју c>ц lj>љ nj>њ dž>џ dz>џ")
-# Keys may begin with ^ or end with $, for the name's edges. The longest rule wins.
-CYRILLIC = {
-    "russian": _COMMON | _RUSSIAN_Y | _RUSSIAN_YA | _rules(
-        "shch>щ ye>е yo>ё j>дж gh>г sky$>ский skiy$>ский ski$>ский skii$>ский tsky$>цкий tskiy$>цкий "
-        "iy$>ий yy$>ый ian$>ян lsky$>льский lnik>льник lyev>льев ryev>рьев yants$>янц ^e>э ^h>г ykh$>ых"
-    ),
-    "ukrainian": _COMMON | _rules(
-        "i>і y>и h>г shch>щ ye>є yi>ї ay>ай oy>ой ey>ей iy>ій aya>ая yi$>ий yy$>ий iuk$>юк iak$>як "
-        "skyi$>ський sky$>ський skyy$>ський skiy$>ський ski$>ський ska$>ська tskyi$>цький "
-        "tsky$>цький tska$>цька ets$>ець lny>льни lch>льч"
-    ),
-    "belarusian": _COMMON | _RUSSIAN_Y | _RUSSIAN_YA | _rules(
-        "i>і h>г ou$>оў au$>аў eu$>еў ye>е yo>ё shch>шч chik$>чык chy>чы shy>шы zhy>жы ski$>скі "
-        "sky$>скі skiy$>скі tski$>цкі tsky$>цкі"
-    ),
-    "bulgarian": _COMMON | _rules("sht>щ ă>ъ ǎ>ъ tz>ц"),
-    "macedonian": _COMMON | _YUGOSLAV | _rules("gj>ѓ kj>ќ ć>ќ đ>ѓ"),
-    "serbian": _COMMON | _YUGOSLAV | _rules("ć>ћ đ>ђ dj>ђ ic$>ић"),
-}  # fmt: skip
+def _cyrillic_rules(language: str) -> dict[str, str]:
+    lists = read_lists(Path(__file__).with_name("cyrillic.txt"))
+    return _rules(" ".join(lists["common"] + lists[language]))
+
 
 _HIRAGANA, _KATAKANA_OFFSET = range(0x3042, 0x3094), 0x60
 
@@ -79,7 +56,7 @@ def other_scripts(forms: list[str], scheme: str) -> list[list[str]]:
         hiragana = _transliterate(forms, _kana_rules())
         shift = {code: code + _KATAKANA_OFFSET for code in _HIRAGANA}
         return [hiragana, [form.translate(shift) for form in hiragana]]
-    return [_transliterate(forms, CYRILLIC[scheme])]
+    return [_transliterate(forms, _cyrillic_rules(scheme))]
 
 
 def womens_forms(form: str, rules: list[str]) -> list[str]:

@@ -1,5 +1,6 @@
 """Splits rows so that no folded spelling is on two sides, and holds out people as well."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -101,9 +102,11 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
     unscorable = rows[~scorable & (sides == "train")]
     rows, sides = rows[scorable], sides[scorable]
 
-    def merged(part: pd.DataFrame) -> pd.DataFrame:
-        table = merge_duplicates(part.loc[part["count"] > 0, _COLUMNS], ["label", "form"])
-        return table.round({"count": 4})
+    personal = [name for name in ("given", "sex") if name in rows]
+
+    def merged(part: pd.DataFrame, details: Sequence[str] = ()) -> pd.DataFrame:
+        table = part.loc[part["count"] > 0, [*_COLUMNS, *details]]
+        return merge_duplicates(table, ["label", "form", *details]).round({"count": 4})
 
     train = rows[sides == "train"]
     held_sides = [side for side, share in (("val", val), ("test", test)) if share]
@@ -114,14 +117,15 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
     persons = train.assign(count=kept)[kept > 0]
     tables = {"train": merged(persons)}
     for side in SIDES[1:]:
-        tables[side] = unseen = merged(rows[sides == side])
-        if bearers and side in known and len(unseen):
+        people = rows[sides == side]
+        tables[side] = merged(people)
+        if bearers and side in known and len(people):
             # A person with a name of their own would be new to the model. None is held out above,
             # so this side's lone bearers stand in for them, at the rate of the others.
-            lone = unseen[unseen.groupby("fold")["count"].transform("sum") < 1.5]
-            rate = bearers * train["fold"].nunique() / unseen["fold"].nunique()
-            unseen = merged(pd.concat([known[side], lone.assign(count=lone["count"] * rate)]))
-        tables[f"{side}_people"] = unseen
+            lone = people[people.groupby("fold")["count"].transform("sum") < 1.5]
+            rate = bearers * train["fold"].nunique() / people["fold"].nunique()
+            people = pd.concat([known[side], lone.assign(count=lone["count"] * rate)])
+        tables[f"{side}_people"] = merged(people, personal)
 
     labels = {side: set(tables[side]["label"]) for side in SIDES}
     report = {

@@ -39,6 +39,11 @@ class ArrowChunk(Chunk):
     def rows(self) -> list[list[Any]]:
         return list(map(list, zip(*map(_cells, self.batch.columns), strict=True)))
 
+    def repeated(self, places: list[int]) -> Chunk:
+        chunk = ArrowChunk(self.batch.take(pa.array(places, pa.int64())), 0)
+        chunk.lines = [self.lines[place] for place in places]
+        return chunk
+
     def column(self, index: int) -> list[str]:
         return [c if type(c) is str else cell_text(c) for c in _cells(self.batch.column(index))]
 

@@ -39,14 +39,21 @@ LABEL = (
 )
 COUNT = (_keys("count counts bearers frequency freq"),)
 SPLIT = (_keys("split"),)
+# What training data may also say of each person.
+DETAILS = {
+    "given": _keys("given givenname givennames firstname namefirst forename vorname prénom"),
+    "country": _keys("country"),
+    "sex": _keys("sex gender"),
+    "world_source": _keys("world_source"),
+}
 SHARE = (_keys("share shares prior probability proportion percent percentage pct weight count"),)
 SURNAME_ENDINGS = ("surname", "lastname", "familyname")  # as in customer_last_name
 
-_OTHER = _keys("id first firstname givenname forename vorname prénom email city year")
+_OTHER = _keys("id first email city year") | DETAILS["given"]
 KNOWN = frozenset().union(*SURNAME, *LABEL, *COUNT, *SPLIT, *SHARE, _OTHER)
 # Each of these is also a surname or a likely value, so one of them alone does not make a header.
 ALSO_DATA = _keys(
-    "last first lang class label target origen count counts split share prior weight group city "
+    "last first given lang class label target origen count counts split share prior weight group city "
     "country year id member employee customer participant author inventor autor"
 )
 

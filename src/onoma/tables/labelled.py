@@ -68,8 +68,12 @@ def _places(
             else (headers.SURNAME, _NAME_OPTION)
         )
         columns.require_column(table, kind, None, option)
-    if all(name in table.header for name in keep):
-        places |= {name: table.header.index(name) for name in keep}
+    for detail in keep:
+        keys = enumerate(map(headers.header_key, table.header))
+        spare = (
+            n for n, key in keys if key in headers.DETAILS[detail] and n not in places.values()
+        )
+        places[detail] = next(spare, None)
     return {kind: place for kind, place in places.items() if place is not None}
 
 
@@ -109,6 +113,8 @@ def _frame(
                     _sides(table, chunk, place) if kind == "split" else chunk.column(place)
                 )
     cells["surname"] = [name[:2000] for name in blank_markers(cells["surname"], na_values)[0]]
+    if "given" in cells:
+        cells["given"] = blank_markers(cells["given"], na_values)[0]
     if table.format != "folder":
         cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})[0]
     rows = pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
@@ -132,7 +138,7 @@ def read_labelled(
     keep: Collection[str] = (),
     chosen: Mapping[str, tuple[str | None, str]] | None = None,
 ) -> pd.DataFrame:
-    """`surname`, `label` and `count`, with `split` and all of `keep` where the file has them.
+    """`surname`, `label` and `count`, with `split` and any of `keep` where the file has them.
     `chosen` gives further columns: for each kind, what the user called it and with which option."""
     chosen = {kind: choice for kind, choice in (chosen or {}).items() if choice[0]}
     options = replace(

@@ -1,5 +1,6 @@
 """What every reader gives: a header, and chunks of rows whose cells are as the file holds them."""
 
+import copy
 import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -67,6 +68,16 @@ class Chunk:
     @property
     def rows(self) -> list[list[Any]]:
         return self._rows
+
+    def repeated(self, places: list[int]) -> "Chunk":
+        """The rows at these places, which never go down, and which leave none out."""
+        chunk = copy.copy(self)
+        chunk._rows = [self._rows[place] for place in places] if self._rows else []
+        chunk.lines = [self.lines[place] for place in places]
+        chunk.raw = self.raw and [self.raw[place] for place in places]
+        overflowing = set(self.overflowing)
+        chunk.overflowing = [new for new, old in enumerate(places) if old in overflowing]
+        return chunk
 
     def column(self, index: int) -> list[str]:
         cells = map(itemgetter(index), self.rows)

@@ -18,7 +18,7 @@ from onoma.tracking.code_copy import copy_code
 
 _SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
-_LIBRARIES = ("mlflow", "numpy", "pandas", "anyascii", "safetensors")
+_LIBRARIES = ("mlflow", "numpy", "pandas", "anyascii", "safetensors", "ftfy", "pylatexenc")
 
 
 def _signature(classifier: Classifier) -> ModelSignature:
@@ -28,10 +28,12 @@ def _signature(classifier: Classifier) -> ModelSignature:
         ColSpec("double" if name.endswith("_p") else "string", name, required=False)
         for name in fields
     ]
-    inputs = Schema([ColSpec("string", "surname", required=False)])
-    return ModelSignature(
-        inputs, Schema(list(outputs)), ParamSchema([ParamSpec("top_k", "long", 3)])
-    )
+    inputs = [ColSpec("string", name, required=False) for name in ("surname", "given", "country")]
+    params = [ParamSpec("top_k", "long", 3), ParamSpec("country", "string", "")]
+    params += [
+        ParamSpec(flag, "boolean", False) for flag in ("bearers", "full_name", "surname_only")
+    ]
+    return ModelSignature(Schema(list(inputs)), Schema(list(outputs)), ParamSchema(params))
 
 
 @contextmanager

@@ -21,7 +21,7 @@ def default_prior(sizes: Array, balance: float) -> Array:
     return (prior / prior.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def _threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float) -> float:
+def fit_threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float) -> float:
     """The lowest best probability above which answers are right at least `precision` of the time."""
     order = np.argsort(-probabilities.max(axis=1), kind="stable")
     weights = held.weights_under(mix)[order]
@@ -40,7 +40,7 @@ def fit_calibration(
     calibration = Calibration(scale, doubt, _MIN_THRESHOLD, precision)
 
     def threshold(evidence: Array, held: HeldOut) -> float:
-        return _threshold(calibration.probabilities(evidence, prior), held, prior, precision)
+        return fit_threshold(calibration.probabilities(evidence, prior), held, prior, precision)
 
     for_new = threshold(calibration.evidence(scores), spellings)
     if lexicon is None:

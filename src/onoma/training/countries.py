@@ -1,5 +1,6 @@
 """Estimates each country's make-up, from the corpus's people and from countries.csv."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
@@ -14,6 +15,7 @@ from onoma.names.batch import Array
 _SAMPLE, _EM_STEPS = 5000, 10
 # Wikipedia's people are no fair sample, so however many they are, the table keeps half of the say.
 _MOST_FROM_PEOPLE, _FEW_PEOPLE = 0.5, 300
+_FEW_OWN_PEOPLE = 10
 _ANYWHERE = 0.05  # of each prior is the default one, so that no minority is erased
 
 
@@ -29,6 +31,23 @@ def _mix_by_em(likelihoods: Array, start: Array) -> Array:
     for _ in range(_EM_STEPS):
         mix = mix * (likelihoods / (likelihoods @ mix)[:, None]).mean(axis=0)
     return mix
+
+
+def count_countries(
+    persons: pd.DataFrame, atlas: Atlas, labels: Sequence[str], default: Array
+) -> Countries | None:
+    """For a user's own data: each country's labels as they are, drawn towards the default prior."""
+    names = list(map(_names, atlas.countries))
+    rows = Countries(names, default).rows_of(persons["country"].tolist(), Counter())
+    counts = pd.crosstab(
+        rows, persons["label"].to_numpy(), persons["count"].to_numpy(), aggfunc="sum"
+    )
+    counts = counts[counts.index >= 0].reindex(columns=list(labels)).fillna(0)
+    if counts.empty:
+        return None
+    mixes = counts.to_numpy() + _FEW_OWN_PEOPLE * default
+    priors = (1 - _ANYWHERE) * mixes / mixes.sum(axis=1, keepdims=True) + _ANYWHERE * default
+    return Countries([names[row] for row in counts.index], priors.astype(np.float32))
 
 
 def fit_countries(

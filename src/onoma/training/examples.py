@@ -1,5 +1,6 @@
 """Rows of (form, label, count) as the arrays that every family trains on."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
@@ -37,8 +38,8 @@ class Examples:
     weights: sparse.csr_array
 
     @classmethod
-    def of(cls, rows: pd.DataFrame) -> Self:
-        labels = sorted(rows["label"].unique())
+    def of(cls, rows: pd.DataFrame, labels: list[str] | None = None) -> Self:
+        labels = labels or sorted(rows["label"].unique())
         codes, forms = pd.factorize(rows["form"])
         places = (codes, pd.Index(labels).get_indexer(pd.Index(rows["label"])))
         counts = rows["count"].to_numpy(np.float32)
@@ -76,6 +77,7 @@ class HeldOut:
     forms: list[str]
     targets: Array
     weights: Array
+    given: Sequence[str] = ()
 
     @classmethod
     def of(cls, rows: pd.DataFrame, labels: list[str], *, by_bearers: bool = False) -> Self:
@@ -86,7 +88,8 @@ class HeldOut:
         # A label with a handful of rows says less than its share.
         sizes = np.bincount(targets)[targets]
         weights = weights / np.bincount(targets, weights)[targets] * sizes / (sizes + 3)
-        return cls(rows["form"].tolist(), targets, weights / weights.sum())
+        given = rows["given"].tolist() if "given" in rows else ()
+        return cls(rows["form"].tolist(), targets, weights / weights.sum(), given)
 
     @cached_property
     def batch(self) -> Batch:

@@ -38,7 +38,7 @@ class Job:
     @cached_property
     def curve_mix(self) -> Array:
         """The label mix under which all families' curves are measured, so that they compare."""
-        mix: Array = self.examples.weights.sum(axis=0) ** 0.5
+        mix: Array = self.examples.weights.sum(axis=0).clip(1e-9) ** 0.5
         return mix / mix.sum()  # type: ignore[no-any-return]
 
     def fit(self, family: str) -> Trained:

@@ -14,7 +14,7 @@ from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.training.examples import Examples, HeldOut
 
-_WIDTH = 8  # labels kept for each name
+_WIDTH = 6  # labels kept for each name
 _FEW_BEARERS = 3000  # added to each label's size, so that a small one's stray bearer is no rule
 _FROM_FOLD = 0.1  # an accented name also takes this much of the bearers of its other spellings
 _LEVELS_PER_DOUBLING = 3  # counts are rounded, so that many names can share one entry
@@ -28,7 +28,7 @@ _PULL = 10  # of the start, in held-out people
 
 def label_sizes(bearers: Any) -> Any:
     """What a name's bearers in each label are divided by, to say how common it is there."""
-    return bearers + min(_FEW_BEARERS, np.median(bearers))
+    return bearers + np.clip(np.median(bearers), 1, _FEW_BEARERS)
 
 
 def _counts_by_key(examples: Examples) -> tuple[Array, sparse.csr_array]:
@@ -47,7 +47,7 @@ def _rarity(examples: Examples) -> Array:
     spellings = examples.weights.sum(axis=0)
     rare = (spellings + _FEW_SPELLINGS) / (examples.counts.sum(axis=0) + _FEW_SPELLINGS)
     # A label that was learnt from few spellings has a blurred picture, which fits too many names.
-    sharp = np.sqrt(spellings / (spellings + np.median(spellings)))
+    sharp = np.sqrt((spellings + 1) / (spellings + 1 + np.median(spellings)))
     rarity: Array = np.log(rare * (sharp if len(examples.forms) > _LARGE else 1)).astype(np.float32)
     return rarity
 

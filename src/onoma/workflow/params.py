@@ -10,7 +10,7 @@ from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, ValidationE
 from onoma.errors import OnomaError
 from onoma.models import family_names
 from onoma.training.job import settings_class
-from onoma.training.settings import Section
+from onoma.training.settings import NgramSettings, Section
 
 B = TypeVar("B", bound=BaseModel)
 # YAML is read as text alone, since DVC's YAML 1.2 and PyYAML's 1.1 differ on 1e-05 and NO.
@@ -88,6 +88,7 @@ class Params(Section):
     enrich: Enrich
     vectorize: Vectorize
     train: Train
+    given: NgramSettings
     calibrate: Calibrate
     track: Track
     models: dict[str, dict[str, Any]]

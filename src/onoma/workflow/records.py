@@ -7,9 +7,11 @@ from typing import Any
 import pandas as pd
 
 from onoma.answers.folder import read_folder, write_folder
+from onoma.answers.given import GivenNames
 from onoma.files import replacing, replacing_folder
 from onoma.models import Model, family_class
 from onoma.names.vectorizer import Vectorizer
+from onoma.prepare.enrich import Enriched
 from onoma.prepare.normalize import PERSON_COLUMNS
 from onoma.prepare.split import Split
 from onoma.tables.labelled import read_labelled
@@ -54,6 +56,27 @@ def write_split(folder: str, split: Split) -> None:
 def read_split(folder: str) -> Split:
     tables = {file.stem: read_rows(file) for file in Path(folder).glob("*.csv")}
     return Split(tables, pd.read_parquet(Path(folder) / _PERSONS), {})
+
+
+def write_enriched(folder: str, enriched: Enriched) -> None:
+    write_parquet(f"{folder}/enriched.parquet", enriched.surnames)
+    write_parquet(f"{folder}/enriched_given.parquet", enriched.given)
+
+
+def read_enriched(folder: str) -> Enriched:
+    files = (f"{folder}/{name}.parquet" for name in ("enriched", "enriched_given"))
+    return Enriched(*map(pd.read_parquet, files))
+
+
+def write_given(folder: str, given: GivenNames | None) -> None:
+    write_folder(
+        Path(folder), {"given": given and given.settings()}, given.arrays() if given else {}
+    )
+
+
+def read_given(folder: str) -> GivenNames | None:
+    settings, arrays = read_folder(Path(folder))
+    return GivenNames.restore(settings["given"], arrays) if settings["given"] else None
 
 
 def read_vectorizer(path: str) -> Vectorizer:

@@ -75,7 +75,7 @@ def create_project(folder: Path, data: Path | None) -> None:
     shutil.copytree(
         PACKAGE,
         folder / "src/onoma",
-        ignore=shutil.ignore_patterns("__pycache__", "pipeline", "model"),
+        ignore=shutil.ignore_patterns("__pycache__", "pipeline"),
     )
     write_text(folder / "README.md", _README)
     # For its owner alone: a closed folder around the original may be all that guards it.

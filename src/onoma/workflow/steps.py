@@ -8,17 +8,19 @@ from typing import Any
 import pandas as pd
 
 from onoma.answers.classifier import Classifier
+from onoma.answers.given import GivenNames
 from onoma.answers.plausibility import Plausibility
 from onoma.corpora.origins import MIXED, Atlas
 from onoma.models import Model
 from onoma.names.batch import encode
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
-from onoma.prepare.enrich import enrich_rows
+from onoma.prepare.enrich import Enriched, enrich_rows
 from onoma.prepare.normalize import is_world, normalize_rows
 from onoma.prepare.split import Split, split_rows
+from onoma.training import given as given_names
 from onoma.training.calibrate import default_prior, fit_calibration
-from onoma.training.countries import fit_countries
+from onoma.training.countries import count_countries, fit_countries
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained
 from onoma.training.job import Job
@@ -34,17 +36,17 @@ def split(rows: pd.DataFrame, params: Params) -> Split:
     return split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
 
 
-def enrich(persons: pd.DataFrame, held_out: set[str], atlas: Atlas, params: Params) -> pd.DataFrame:
+def enrich(persons: pd.DataFrame, held_out: set[str], atlas: Atlas, params: Params) -> Enriched:
     return enrich_rows(persons, held_out, atlas, params.seed, **params.enrich.model_dump())
 
 
-def vectorize(enriched: pd.DataFrame, params: Params) -> Vectorizer:
-    batch = encode(enriched["form"].unique().tolist())
+def vectorize(enriched: Enriched, params: Params) -> Vectorizer:
+    batch = encode(enriched.surnames["form"].unique().tolist())
     return Vectorizer.fit(batch, params.vectorize.keep_accents, params.vectorize.max_characters)
 
 
 def train(
-    enriched: pd.DataFrame,
+    enriched: Enriched,
     sides: Split,
     vectorizer: Vectorizer,
     params: Params,
@@ -55,11 +57,16 @@ def train(
         from onoma.training.loop import choose_device
 
         choose_device("cuda")
-    examples = Examples.of(enriched)
+    examples = Examples.of(enriched.surnames)
     validation = Validation.of(sides.tables["val"], sides.tables["val_people"], examples.labels)
     job = Job(examples, validation, vectorizer, params.chosen_settings(), params.seed)
     job = replace(job, device=params.train.device, checkpoints=checkpoints, verbose=verbose)
     return job.fit(params.model)
+
+
+def train_given(enriched: Enriched, params: Params) -> GivenNames | None:
+    labels = sorted(enriched.surnames["label"].unique())
+    return given_names.train_given(enriched.given, labels, params.given, params.seed)
 
 
 def _lexicon(examples: Examples, params: Params) -> Lexicon | None:
@@ -70,13 +77,14 @@ def _lexicon(examples: Examples, params: Params) -> Lexicon | None:
 
 def calibrate(
     model: Model,
-    enriched: pd.DataFrame,
+    given: GivenNames | None,
+    enriched: Enriched,
     sides: Split,
     vectorizer: Vectorizer,
     atlas: Atlas,
     params: Params,
 ) -> Classifier:
-    examples = Examples.of(enriched)
+    examples = Examples.of(enriched.surnames)
     labels = examples.labels
     validation = Validation.of(sides.tables["val"], sides.tables["val_people"], labels)
     world = is_world(sides.persons)
@@ -90,10 +98,15 @@ def calibrate(
     classifier = Classifier(
         labels, model, vectorizer, calibration, plausibility, prior, lexicon, atlas.groups(labels)
     )
-    if not world:
-        return classifier
-    countries = fit_countries(sides.persons, atlas, labels, classifier.likelihoods, prior)
-    return replace(classifier, countries=countries)
+    if given:
+        given = given_names.weigh_given(given, classifier, sides.tables["val_people"])
+        given = replace(given, name_orders=atlas.name_orders(labels) if world else None)
+    countries = None
+    if world:
+        countries = fit_countries(sides.persons, atlas, labels, classifier.likelihoods, prior)
+    elif "country" in sides.persons:
+        countries = count_countries(sides.persons, atlas, labels, prior)
+    return replace(classifier, countries=countries, given=given)
 
 
 def will_refit(classifier: Classifier, params: Params) -> bool:
@@ -109,7 +122,7 @@ def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Para
     if "split" in rows:
         allowed &= rows["split"] == "train"
     enriched = enrich(rows[allowed], set(), atlas, params)
-    examples = Examples.of(enriched)
+    examples = Examples.of(enriched.surnames)
     # A hybrid's networks keep their vocabulary.
     vectorizer = replace(classifier.vectorizer, scripts=vectorize(enriched, params).scripts)
     nothing = Validation.of(rows[:0], rows[:0], examples.labels)
@@ -117,8 +130,12 @@ def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Para
     lexicon = _lexicon(examples, params)
     if lexicon and classifier.lexicon:
         lexicon = replace(lexicon, **classifier.lexicon.settings())
+    given = classifier.given and train_given(enriched, params)
+    if given and classifier.given:
+        given = replace(given, **classifier.given.settings()["say"])
     return replace(
         classifier,
+        given=given,
         lexicon=lexicon,
         model=job.refit(classifier.model),
         vectorizer=vectorizer,
@@ -131,7 +148,9 @@ def fit_held_out(sides: Split, atlas: Atlas, params: Params) -> Classifier:
     enriched = enrich(sides.persons, sides.held_out_folds(), atlas, params)
     vectorizer = vectorize(enriched, params)
     model = train(enriched, sides, vectorizer, params).model
-    return calibrate(model, enriched, sides, vectorizer, atlas, params)
+    return calibrate(
+        model, train_given(enriched, params), enriched, sides, vectorizer, atlas, params
+    )
 
 
 def fit_all(table: pd.DataFrame, atlas: Atlas, params: Params) -> Classifier:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import chain
-from typing import IO, Any, NamedTuple
+from typing import IO, Any, NamedTuple, cast
 
 from onoma.errors import OnomaError
 from onoma.tables.decoding import line_blocks
@@ -58,6 +58,11 @@ class JsonChunk(Chunk):
         check_width(self._name, self._keys)
         flat = ({key: _flat(value) for key, value in cells.items()} for cells in self.objects)
         return [list(map(cells.get, self._keys)) for cells in flat]
+
+    def repeated(self, places: list[int]) -> Chunk:
+        chunk = cast(JsonChunk, super().repeated(places))
+        chunk.objects = [self.objects[place] for place in places]
+        return chunk
 
     def column(self, index: int) -> list[str]:
         values = (cells.get(self._keys[index]) for cells in self.objects)

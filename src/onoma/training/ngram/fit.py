@@ -2,7 +2,6 @@
 
 import numpy as np
 import pandas as pd
-from pydantic import Field, PositiveInt
 from scipy import sparse
 
 from onoma.models import Model
@@ -17,7 +16,7 @@ from onoma.training.mixing import fit_mixing
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
 from onoma.training.ngram.linear import fit_linear
-from onoma.training.settings import Section
+from onoma.training.settings import NgramSettings
 
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
@@ -26,13 +25,7 @@ _LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as ma
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
 
 
-class Settings(Section):
-    epochs: PositiveInt
-    learning_rate: float = Field(gt=0)
-    dropout: float = Field(ge=0, lt=1)
-    discount: float = Field(gt=0, lt=1)
-    max_features: int = Field(ge=1000, le=2_000_000)
-    max_lexicon: int = Field(ge=0, le=2_000_000)
+Settings = NgramSettings
 
 
 def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
@@ -45,7 +38,9 @@ def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
         pd.Index(features.keys).get_indexer(pd.Index(script_keys(others))),
         strict=True,
     ):
-        share = examples.weights[scripts == script].sum(axis=0) / examples.weights.sum(axis=0)
+        share = examples.weights[scripts == script].sum(axis=0) / examples.weights.sum(axis=0).clip(
+            1e-9
+        )
         if column >= 0:
             weights[column] = np.log(np.clip(share / share.max() / _SCRIPT_SHARE, _SCRIPT_FLOOR, 1))
     return weights.tocsr()

@@ -1,0 +1,197 @@
+"""Which words of a full name are the surname. Where its form leaves that open, the two models say."""
+
+from collections.abc import Callable, Sequence
+from itertools import compress
+from typing import Any, get_args
+
+import numpy as np
+
+from onoma.answers.given import GivenNames
+from onoma.answers.scorer import Scorer
+from onoma.errors import OnomaError
+from onoma.names import fullnames, screening, text, words
+from onoma.names.batch import Array, cleaned, encode
+from onoma.names.fullnames import Order, Parts, Readings
+from onoma.names.lexicon import Lexicon
+from onoma.names.words import telling_words
+
+# How often a name is written surname first, by its origin's `name_order`.
+_SURNAME_FIRST = {"family-first": 0.5, "either": 0.1}
+_SURNAME_FIRST_ELSEWHERE = 0.01
+_UNSEEN = 0.3  # bearers, for a word that a lexicon lacks
+# The share of given names that are from elsewhere than the surname. Those who take a Western one
+# also take the Western order.
+_FOREIGN_IF_USUAL, _FOREIGN_IF_TURNED = 0.3, 0.02
+_INITIALS = 3000  # as many bearers of a given name as any one set of initials is worth
+_SAMPLE, _FULL_SHARE = 100, 0.4
+
+
+def _bearers(lexicon: Lexicon, names: Sequence[str]) -> Array:
+    bearers: Array = lexicon.bearers[lexicon.entries(encode(names))]
+    return bearers + _UNSEEN
+
+
+def _is_plain_pair(head: str, tail: str) -> bool:
+    """Two ordinary words, as most names are. They need no parsing."""
+    both = head + tail
+    # Short capitals may be initials, and capitals beside small letters mark the surname.
+    same_case = head.isupper() == tail.isupper() and (len(tail) > 3 or not tail.isupper())
+    return (
+        both.isalpha()
+        and min(len(head), len(tail)) > 2
+        and head.lower() not in words.ALL
+        and tail.lower() not in words.ALL
+        and same_case
+        and (
+            both.isascii() or (screening.is_plain_word(both) and not fullnames.UNSPACED.match(both))
+        )
+    )
+
+
+class NameReader:
+    """Takes full names apart, with a model that has learnt from the world corpus."""
+
+    def __init__(self, scorer: Scorer, given: GivenNames, surnames: Lexicon) -> None:
+        self._scorer = scorer
+        self._given = given
+        self._surnames = surnames
+        orders = given.name_orders or []
+        chances = [_SURNAME_FIRST.get(order, _SURNAME_FIRST_ELSEWHERE) for order in orders]
+        self._surname_first = np.array(chances, np.float32)
+        self._two_surnames = np.array([order == "two-surnames" for order in orders], np.float32)
+        self._middle_names = np.array([order == "middle-names" for order in orders], np.float32)
+
+    def _origins(self, surnames: Sequence[str]) -> tuple[Array, Array]:
+        """[names, labels] probabilities, and bearers."""
+        evidence, bearers = self._scorer.surname_evidence(encode(surnames))
+        return self._scorer.calibration.probabilities(
+            evidence, self._scorer.prior
+        ), bearers + _UNSEEN
+
+    def _chance(self, readings: Sequence[Parts], turned: bool) -> Array:
+        """How many people would be so named and so written, up to a factor that all readings share."""
+        origins, bearers = self._origins([parts.surname for parts in readings])
+        given = [(telling_words(parts.given) or [""])[-1 if turned else 0] for parts in readings]
+        fit = self._given.fit_of(encode(given))
+        fit /= (fit @ self._scorer.prior)[:, None]
+        foreign = _FOREIGN_IF_TURNED if turned else _FOREIGN_IF_USUAL
+        order = self._surname_first if turned else 1 - self._surname_first
+        agreement = (origins * ((1 - foreign) * fit + foreign)) @ order
+        chance: Array = bearers * _bearers(self._given.lexicon, given) * agreement
+        return np.where([not parts.given for parts in readings], bearers * _INITIALS, chance)
+
+    def _turned(self, usual: Sequence[Parts], turned: Sequence[Parts]) -> Array:
+        """Which of these are written surname first."""
+        for_usual = self._chance(usual, turned=False)
+        # Jun WU is rare beside Smith JA, unless the whole name is in capitals.
+        for_usual[[not t.given and not t.surname.isupper() for t in turned]] *= 0.1
+        more: Array = self._chance(turned, turned=True) > for_usual
+        return more
+
+    def _could_lead(self, heads: Sequence[str]) -> Array:
+        """A quick first look, which spares most names the full one: John never is the surname."""
+        distinct = list(dict.fromkeys(heads))
+        batch = encode(distinct)
+        as_surname, as_given = (
+            x.bearers[x.entries(batch)] for x in (self._surnames, self._given.lexicon)
+        )
+        could = dict(zip(distinct, (3 * as_surname > as_given + 1).tolist(), strict=True))
+        return np.fromiter(map(could.__getitem__, heads), bool, len(heads))
+
+    def _paired(self, usual: Sequence[Parts], paired: Sequence[Parts]) -> Array:
+        """Which of these have two surnames: García Márquez, but not Carlos Pérez or Harvey Oswald."""
+        pairs = zip(usual, paired, strict=True)
+        middles = [two.surname.removesuffix(one.surname).strip() for one, two in pairs]
+        joined = np.array([middle.split()[-1] in words.CONJUNCTIONS for middle in middles])
+        origins, bearers = self._origins(middles)
+        both = origins + self._origins([parts.surname for parts in usual])[0]
+        as_given = _bearers(self._given.lexicon, middles)
+        iberian = (both @ self._two_surnames > 0.7) & (bearers >= as_given)
+        # In English a surname often serves as a middle name: John Fitzgerald Kennedy.
+        elsewhere = (both @ self._middle_names < 0.7) & (bearers > 3 * as_given)
+        found: Array = joined | iberian | elsewhere
+        return found
+
+    def _unspaced(self, name: str) -> Parts:
+        """Chinese and Korean surnames mostly have one character, and Japanese ones two."""
+        one, two, whole = _bearers(self._surnames, [name[:1], name[:2], name]) > 1
+        size = len(name) if whole else 2 if two or not one or len(name) > 3 else 1
+        return Parts(name[:size], name[size:])
+
+    def _choose(self, found: list[Readings]) -> list[Parts]:
+        chosen = [readings.usual for readings in found]
+
+        def prefer(others: dict[int, Parts], is_better: Callable[[Any, Any], Array]) -> None:
+            if others:
+                better = is_better([found[row].usual for row in others], list(others.values()))
+                for row in compress(others, better):
+                    chosen[row] = others[row]
+
+        prefer({row: own.paired for row, own in enumerate(found) if own.paired}, self._paired)
+        turned = {row: own.turned for row, own in enumerate(found) if own.turned}
+        could = self._could_lead([parts.surname for parts in turned.values()])
+        pairs = zip(turned.items(), could, strict=True)
+        prefer({row: parts for (row, parts), yes in pairs if yes or not parts.given}, self._turned)
+        for row, parts in enumerate(chosen):
+            if not parts.given and fullnames.UNSPACED.fullmatch(parts.surname):
+                chosen[row] = self._unspaced(parts.surname)
+        return chosen
+
+    def split(self, cells: Sequence[Any], order: Order) -> tuple[list[str], list[str], Array]:
+        """Each cell's surname, its given names and its status."""
+        if order not in get_args(Order):
+            raise OnomaError(
+                f"full_name must be True, False or one of {', '.join(get_args(Order))}"
+            )
+        names = cleaned(cells)
+        surnames, given = list(names), [""] * len(names)
+        pairs, others = [], []
+        for row, name in enumerate(names):
+            head, _, tail = name.partition(" ")
+            if head[-1:] == "," and _is_plain_pair(head[:-1], tail):
+                surnames[row], given[row] = head[:-1], tail
+            elif _is_plain_pair(head, tail):
+                surnames[row], given[row] = tail, head
+                pairs.append(row)
+            else:
+                others.append(row)
+
+        turned = pairs if order == "family-first" else []
+        if order == "auto" and pairs:
+            rows = np.array(pairs)[self._could_lead([given[row] for row in pairs])].tolist()
+            usual = [Parts(surnames[row], given[row]) for row in rows]
+            if rows:
+                turned = np.array(rows)[
+                    self._turned(usual, [Parts(g, s) for s, g in usual])
+                ].tolist()
+        for row in turned:
+            surnames[row], given[row] = given[row], surnames[row]
+
+        status = np.zeros(len(names), np.uint8)
+        repaired, status[others] = screening.screen([names[row] for row in others], full=True)
+        chosen = self._choose([fullnames.readings(name, order) for name in repaired])
+        for row, parts in zip(others, chosen, strict=True):
+            surnames[row], given[row] = parts if status[row] == text.OK else ("", "")
+        return surnames, given, status
+
+    def holds_full_names(self, spaced: Sequence[str], filled: int) -> bool:
+        """Whether many of `filled` names plainly hold a given name as well as a surname."""
+        _, given, status = self.split(spaced, "auto")
+        firsts = [(telling_words(name) or [""])[0] for name in given]
+        plain = _bearers(self._given.lexicon, firsts) > 1 + _bearers(self._surnames, firsts)
+        initials = [
+            any(map(words.is_initials, fullnames.name_words(name)))
+            and not name.startswith(("Ó ", "O "))
+            for name in spaced
+        ]
+        commas = ["," in name and bool(own) for name, own in zip(spaced, given, strict=True)]
+        full = ((plain | initials | commas) & (status == text.OK)) | (status == text.SEVERAL_NAMES)
+        return bool(full.sum() > _FULL_SHARE * filled)
+
+
+def spaced_sample(names: Sequence[Any]) -> tuple[list[str], int] | None:
+    """Those of a sample that have several words, and its size; None where they are too few to matter."""
+    sample = names[:: len(names) // _SAMPLE + 1]
+    filled = [name.strip() for name in sample if isinstance(name, str) and name]
+    spaced = [name for name in filled if " " in name or "," in name]
+    return (spaced, len(filled)) if len(spaced) > _FULL_SHARE * len(filled) else None

@@ -1,0 +1,167 @@
+"""Before scoring: mends garbled names, and tells cells that hold no name, or several."""
+
+import functools
+import re
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from onoma.names import text, words
+from onoma.names.batch import Array, cleaned, encode
+from onoma.names.keys import name_keys
+from onoma.names.words import is_initials, word_key
+
+# UTF-8 that was read as a code page: a lead byte's letter, and then a continuation's.
+_MOJIBAKE = re.compile("[Â-ï][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
+_ENTITY = re.compile(r"&#?\w+;")
+_ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
+_WORD = re.compile(r"[^\s,;/]+")
+_NEVER_A_NAME = re.compile(
+    r"://|^www\.|\.(?:com|org|net)\b|^#[A-Z]|^\W*n\W+[ad]\W*$|^\w+( \w+)?: \w|^\d+\w?,? \w+ \w",
+    re.IGNORECASE,
+)
+_BETWEEN_PEOPLE = re.compile(
+    rf"[;|&\n]|\s+et\.? al\b\.?|\s(?:{'|'.join(sorted(words.BETWEEN_PEOPLE))})\s", re.I
+)
+_PLAIN = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,3}")
+_SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE | words.PLACEHOLDERS
+_MAX_WORDS = 8  # more make a sentence
+
+
+def repaired(name: str) -> str:
+    """The libraries are imported only for names that need them, which few lists have."""
+    if _MOJIBAKE.search(name) or _ENTITY.search(name):
+        import ftfy
+
+        name = ftfy.fix_text(name, normalization=None, uncurl_quotes=False, unescape_html=True)
+    if "\\" in name or "{" in name:
+        from pylatexenc.latex2text import LatexNodes2Text
+
+        plain = LatexNodes2Text().latex_to_text(name)
+        name = plain if any(map(str.isalpha, plain)) else name
+    return text.as_text(name)
+
+
+def without_asides(name: str) -> str:
+    """Less what is in brackets or quotes, and any e-mail address."""
+    return _ASIDE.sub(" ", name)
+
+
+def _is_no_name(name: str, full: bool) -> bool:
+    bare = without_asides(name)
+    found = [word for word in _WORD.findall(bare) if word_key(word)]
+    keys = list(map(word_key, found))
+    if not keys:  # an address alone, or [No author]; but (Smith) is a name
+        return "@" in name or len(name.split()) > 2
+    if _NEVER_A_NAME.search(bare) or "".join(keys) in words.PLACEHOLDERS:
+        return True
+    if len(keys) == 1:
+        return False
+    # "The" is a Vietnamese and Chinese name too, and "For" may end a Hungarian one.
+    marks = [key for key in keys if key in words.FIRMS]
+    if len(marks) > 1 or (marks and (marks[0] not in ("the", "of", "for", "spa") or _leads(keys))):
+        return True
+    ends_like_firm = keys[-1] in words.DOUBTFUL_FIRMS and not (full and is_initials(found[-1]))
+    return ends_like_firm and ("&" in bare or found[-1].endswith(".") or len(keys) > 2 + full)
+
+
+def _leads(keys: list[str]) -> bool:
+    """Whether a small word stands as it does in "The Gap" or "Bank of America"."""
+    return keys[0] == "the" or any(key in ("of", "for") for key in keys[1:-1])
+
+
+def _comma_separated(name: str) -> list[str]:
+    """The people in "Smith J, Ito K", "Smith, J., Ito, K." or a list of three full names."""
+    pieces = [piece.split() for piece in name.split(",") if piece.strip()]
+    initialled = [any(map(is_initials, (piece[0], piece[-1]))) for piece in pieces]
+    whole = [len(piece) > 1 and not all(map(is_initials, piece)) for piece in pieces]
+    whole = [
+        w and words.ROLES.isdisjoint(map(word_key, p)) for w, p in zip(whole, pieces, strict=True)
+    ]
+    if len(pieces) > 1 and all(whole) and (all(initialled) or len(pieces) > 2):
+        return [" ".join(piece) for piece in pieces]
+    paired = len(pieces) >= 4 and len(pieces) % 2 == 0
+    if (
+        paired
+        and all(all(map(is_initials, piece)) for piece in pieces[1::2])
+        and not any(initialled[::2])
+    ):
+        pairs = zip(pieces[::2], pieces[1::2], strict=True)
+        return [f"{' '.join(surname)}, {' '.join(initials)}" for surname, initials in pairs]
+    return [name]
+
+
+def _people_in(name: str) -> list[str]:
+    pieces = [piece for piece in _BETWEEN_PEOPLE.split(name) if any(map(str.isalpha, piece))]
+    return [person.strip(" ,") for piece in pieces for person in _comma_separated(piece)]
+
+
+def status_of(name: str, full: bool) -> int:
+    """Of a repaired cell. `full` says that a given name is expected in it."""
+    if _is_no_name(name, full):
+        return text.NOT_A_NAME
+    bare = without_asides(name)
+    if len(_people_in(bare)) > 1 or re.search(r"\bet\.? al\b", bare, re.IGNORECASE):
+        return text.SEVERAL_NAMES
+    return (
+        text.NOT_A_NAME if len(bare.replace(".", " ").split()) > _MAX_WORDS + 2 * full else text.OK
+    )
+
+
+def split_people(cell: str, separator: str, full: bool) -> list[str]:
+    """Each person in a cell: by the user's separator, and then by any usual one that is left."""
+    cell = repaired(cell)
+    mark = re.escape(separator.strip() or separator)
+    pieces = re.split(rf"\s{mark}\s" if separator.strip().isalpha() else mark, cell)
+    if separator.strip() == "&" and _is_no_name(cell, full):  # Smith & Sons
+        return [cell]
+    people = [
+        p for piece in pieces for p in ([piece] if _is_no_name(piece, full) else _people_in(piece))
+    ]
+    if full and len(people) == 2 and len(people[0].split()) == 1 and len(people[1].split()) > 1:
+        people[0] += " " + people[1].split()[-1]  # John and Mary Smith
+    return people or [cell]
+
+
+def is_plain_word(name: object) -> bool:
+    """Whether screening would leave a cell as it is."""
+    plain = isinstance(name, str) and name.isalpha() and not _MOJIBAKE.search(name)
+    return plain and word_key(str(name)) not in words.PLACEHOLDERS
+
+
+def _flags(test: Callable[[str], bool], names: Sequence[str]) -> Array:
+    return np.frombuffer(bytes(map(test, names)), np.bool_)
+
+
+def screen(cells: Sequence[object], full: bool = False) -> tuple[Sequence[str], Array]:
+    """The cells as repaired text, and a status for each. Plain words need no second look."""
+    names = cleaned(cells)
+    status = np.zeros(len(names), np.uint8)
+    odd = ~_flags(str.isalpha, names)
+    beyond_ascii = np.flatnonzero(~_flags(str.isascii, names)).tolist()
+    if _MOJIBAKE.search(" ".join([names[row] for row in beyond_ascii])):
+        odd[beyond_ascii] = True
+    mended = {}
+    for row in np.flatnonzero(odd).tolist():
+        name = names[row]
+        plain = _PLAIN.fullmatch(name) and _SUSPECT.isdisjoint(name.lower().split())
+        if name and not (plain and (name.isascii() or not _MOJIBAKE.search(name))):
+            mended[row] = name = repaired(name)
+            status[row] = status_of(name, full)
+    if mended:
+        names = list(names)
+        for row, name in mended.items():
+            names[row] = name
+    return names, status
+
+
+@functools.cache
+def _placeholder_keys() -> Array:
+    return np.sort(name_keys(encode(list(words.PLACEHOLDERS)))[0])
+
+
+def are_placeholders(fold_keys: Array) -> Array:
+    """By the keys that the lexicon needs anyway, which spares a look at each name."""
+    known = _placeholder_keys()
+    found: Array = known.take(known.searchsorted(fold_keys), mode="clip") == fold_keys
+    return found

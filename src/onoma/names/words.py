@@ -1,0 +1,52 @@
+"""The word lists of words.txt, and the form in which a word is looked up in them."""
+
+import functools
+from pathlib import Path
+
+from onoma.files import read_lists
+from onoma.names import text
+
+_LISTS = {k: frozenset(v) for k, v in read_lists(Path(__file__).with_name("words.txt")).items()}
+TITLES = _LISTS["titles"]
+SUFFIXES = _LISTS["suffixes"]
+DOUBTFUL_SUFFIXES = _LISTS["doubtful suffixes"]
+CAPITAL_SUFFIXES = _LISTS["capital suffixes"]
+ROLES = _LISTS["roles"]
+PARTICLES = _LISTS["particles"]
+SURE_PARTICLES = _LISTS["sure particles"]
+CONJUNCTIONS = _LISTS["conjunctions"]
+BETWEEN_PEOPLE = _LISTS["between people"]
+FIRMS = _LISTS["firms"]
+DOUBTFUL_FIRMS = _LISTS["doubtful firms"]
+PLACEHOLDERS = _LISTS["placeholders"]
+NOT_GIVEN = TITLES | PLACEHOLDERS | SUFFIXES | PARTICLES - {"ben", "al"}
+ALL = frozenset().union(*_LISTS.values())
+
+
+@functools.lru_cache(maxsize=1 << 15)
+def _folded(word: str) -> str:
+    return text.fold(text.normalize(word))
+
+
+def word_key(word: str) -> str:
+    return word.lower() if word.isascii() and word.isalpha() else _folded(word)
+
+
+def is_initials(word: str) -> bool:
+    """J, J., J.-P., JA or JKL; but not Li, nor a name of one Chinese character."""
+    letters = [character for character in word if character.isalpha()]
+    if "." in word:
+        return all(len(part.strip("-")) <= 2 for part in word.split("."))
+    if len(letters) == 1:
+        return word.isupper() or word.islower()
+    no_vowel = set("AEIOUY").isdisjoint(letters) and word.isascii()
+    return word.isupper() and len(letters) <= 2 + no_vowel
+
+
+def telling_words(given: str) -> list[str]:
+    """A person's given names, less initials, titles and the like."""
+    return [
+        word
+        for word in given.replace(",", " ").split()
+        if (key := word_key(word)) and key not in NOT_GIVEN and not is_initials(word)
+    ]

@@ -1,0 +1,76 @@
+"""Trains the model of given names, and fits its say on held-out people."""
+
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+from scipy import optimize
+
+from onoma.answers.given import GivenNames, combined
+from onoma.answers.people import People
+from onoma.answers.scorer import Scorer
+from onoma.names.vectorizer import Vectorizer
+from onoma.training.calibrate import fit_threshold
+from onoma.training.examples import Examples, HeldOut, Validation
+from onoma.training.job import Job
+from onoma.training.lexicon import count_names
+from onoma.training.ngram import fit as ngram
+
+_FEW_BEARERS = 10  # a label with so many given names is half known
+# Of `weight` and `floor`. Wrong labels push the floor up, until Robert E. Lee stays Korean.
+_BOUNDS = ((0.0, 0.95), (0.02, 0.3))
+_PULL = 5  # of their starting values, in held-out people
+
+
+def train_given(
+    rows: pd.DataFrame, labels: list[str], settings: ngram.Settings, seed: int
+) -> GivenNames | None:
+    """`rows` are as the enriched surnames are. None where there are no given names."""
+    rows = rows[rows["label"].isin(labels)]
+    if rows["label"].nunique() < 2:
+        return None
+    examples = Examples.of(rows, labels)
+    vectorizer = Vectorizer.fit(examples.batch, True, 1)
+    job = Job(
+        examples, Validation.of(rows[:0], rows[:0], labels), vectorizer, {"ngram": settings}, seed
+    )
+    bearers = examples.counts.sum(axis=0)
+    return GivenNames(
+        ngram.fit("ngram", job).model,  # type: ignore[arg-type]
+        count_names(examples, max(settings.max_lexicon, 1)),
+        vectorizer,
+        (bearers / (bearers + _FEW_BEARERS)).astype(np.float32),
+    )
+
+
+def weigh_given(given: GivenNames, scorer: Scorer, people: pd.DataFrame) -> GivenNames:
+    """`scorer` is the calibrated model of surnames; `people` are held-out rows with given names."""
+    held = HeldOut.of(people[people["given"] != ""], scorer.labels, by_bearers=True)
+    if not len(held.targets):
+        return given
+    surnames = scorer.read(People(held.forms)).evidence
+    fits = given.fits(held.given)
+    weights = held.weights_under(scorer.prior)
+    start = np.array([given.weight, given.floor])
+
+    def tried(values: np.ndarray) -> GivenNames:
+        weight, floor = values.round(3).tolist()
+        return replace(given, weight=weight, floor=floor)
+
+    def probabilities(model: GivenNames) -> np.ndarray:
+        evidence = combined(surnames, model.factors(*fits))
+        return scorer.calibration.probabilities(evidence, scorer.prior)
+
+    def loss(values: np.ndarray) -> float:
+        chances = probabilities(tried(values))[np.arange(len(weights)), held.targets]
+        drift = values - start
+        return float(_PULL * (weights @ weights) * (drift @ drift) - weights @ np.log(chances))
+
+    options = {"xatol": 0.01, "fatol": 1e-4, "initial_simplex": start + np.eye(3, 2) * 0.15}
+    fitted = tried(
+        optimize.minimize(loss, start, (), "Nelder-Mead", bounds=_BOUNDS, options=options).x
+    )
+    precision = scorer.calibration.precision
+    return replace(
+        fitted, threshold=fit_threshold(probabilities(fitted), held, scorer.prior, precision)
+    )
