@@ -52,6 +52,7 @@ def records(result):
         ("P<UTOERIKSSON<<ANNA<MARIA<<<<<<<<<<<<<<<<<<<", "ERIKSSON"), ("DE<VRIES<<JAN<<<", "DE VRIES"),
         ("Kim Kardashian", "Kardashian"), ("Lee Van Cleef", "Van Cleef"), ("Kang T. Okafor", "Okafor"),
         ("Nagy Imre", "Nagy"), ("Smith John", "Smith"), ("Charlotte Church", "Church"), ("Jackie Chan", "Chan"),
+        ("Rob Holding", "Holding"),
     ],
 )  # fmt: skip
 def test_the_surname_of_a_full_name(model, full_name, surname):

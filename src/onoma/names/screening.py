@@ -57,7 +57,9 @@ def _is_no_name(name: str, full: bool) -> bool:
         return True
     if len(keys) == 1:
         return False
-    # "The" is a Vietnamese and Chinese name too, and "For" may end a Hungarian one.
+    if full and len(keys) == 2 and keys[1] in words.FIRMS_OR_SURNAMES and "&" not in bare:
+        return keys[0] in words.FIRMS
+    # "The" is a Vietnamese name too, so small words count only where they stand as English ones do.
     marks = [key for key in keys if key in words.FIRMS]
     if len(marks) > 1 or (marks and (marks[0] not in ("the", "of", "for", "spa") or _leads(keys))):
         return True
