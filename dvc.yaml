@@ -6,11 +6,18 @@ stages:
     deps: [stages/configure.py, src]
     outs: [data/settings.json]  # changes only with the chosen family's settings and code
 
+  extra:
+    cmd: python stages/extra.py
+    always_changed: true  # data.extra may be null, so it cannot be a dependency
+    deps: [stages/extra.py, src/onoma/workflow, src/onoma/tables, src/onoma/names]
+    outs: [data/extra.parquet]  # changes only with the rows
+
   normalize:
     cmd: python stages/normalize.py
     params: [data, normalize]
-    deps: ["${data.path}",
-      stages/normalize.py, src/onoma/workflow, src/onoma/tables, src/onoma/prepare, src/onoma/names]
+    deps: ["${data.path}", data/extra.parquet, data/origins.csv,
+      stages/normalize.py, src/onoma/workflow, src/onoma/tables, src/onoma/prepare, src/onoma/corpora,
+      src/onoma/names]
     outs:
       - data/normalized.parquet
       - metrics/normalize.json: {cache: false}
@@ -59,7 +66,7 @@ stages:
     params: [seed, balance, split, enrich, calibrate]
     deps: [data/trained, data/given, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
       data/origins.csv, data/countries.csv, metrics/normalize.json,
-      stages/calibrate.py, src/onoma/workflow, src/onoma/training, src/onoma/corpora,
+      stages/calibrate.py, src/onoma/workflow, src/onoma/prepare, src/onoma/training, src/onoma/corpora,
       src/onoma/answers, src/onoma/names]
     outs: [data/calibrated]
 

@@ -1,10 +1,12 @@
-"""Reads data.path, brings names and labels to their normal forms, and merges duplicates."""
+"""Reads data.path, brings names and labels to their normal forms, merges duplicates, and adds
+the extra rows."""
 
 from pathlib import Path
 
+import pandas as pd
 from _stage import reported
 
-from onoma.corpora.origins import MIXED
+from onoma.corpora.origins import MIXED, Atlas
 from onoma.errors import OnomaError, say
 from onoma.files import write_json
 from onoma.workflow import records, steps
@@ -18,10 +20,15 @@ with reported():
         rows, report = steps.normalize(table, params)
     except OnomaError as error:
         raise OnomaError(f"{params.data.path}: {error}") from None
+    labels = len(report["rows_by_label"].keys() - {MIXED})
+    if len(extra := pd.read_parquet("data/extra.parquet")):
+        try:
+            rows, report = steps.with_extra(rows, report, extra, Atlas.read(Path("data")))
+        except OnomaError as error:
+            raise OnomaError(f"{params.data.extra}: {error}") from None
     records.write_parquet("data/normalized.parquet", rows)
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
-    labels = len(report["rows_by_label"].keys() - {MIXED})
     say(
         f"Kept {report['rows_kept']:,} spellings of {labels} labels, "
         f"from {report['rows_read']:,} rows."
@@ -30,3 +37,9 @@ with reported():
         say(f"Dropped as {reason}: {dropped:,}")
     for label, spellings in report["labels_merged"].items():
         say(f"Merged into the label {label}: {', '.join(map(repr, spellings))}")
+    if own := report.get("extra"):
+        say(f"Added {own['rows_kept']:,} spellings from {params.data.extra}.")
+        for reason, dropped in own["rows_dropped"].items():
+            say(f"Extra rows dropped as {reason}: {dropped:,}")
+        for label in own["new_labels"]:
+            say(f"New label: {label}, with {own['rows_by_label'][label]:,} spellings")

@@ -14,7 +14,9 @@ with reported():
     classifier = Classifier.load(Path("data/model"))
     facts = classifier.info
     if facts["data"] != "world.csv" or not facts["public_data"] or classifier.model.libraries:
-        raise OnomaError("only a model of the world corpus that needs no torch can be shipped")
+        raise OnomaError(
+            "only a model of the world corpus, with no data.extra and no need of torch, can be shipped"
+        )
     with replacing_folder(SHIPPED_MODEL) as draft:
         shutil.copytree("data/model", draft, copy_function=shutil.copyfile, dirs_exist_ok=True)
     size = sum(file.stat().st_size for file in SHIPPED_MODEL.iterdir())

@@ -26,6 +26,6 @@ with reported():
         if leaked:
             say(f"Left out {leaked:,} {side} rows whose spelling leaked from an earlier side.")
     if small := split.report["labels_in_training_only"]:
-        say(f"Too small to split, so in training only: {', '.join(small)}")
+        say(f"In training only, so not scored: {', '.join(small)}")
     if unseen := split.report["labels_not_in_training"]:
         say(f"Not in training, so always scored as wrong: {', '.join(unseen)}")

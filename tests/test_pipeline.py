@@ -1,12 +1,15 @@
 """Real `dvc`, on a small project that `onoma init` wrote."""
 
+import io
 import json
 import os
 import re
 import resource
+import shutil
 import signal
 import subprocess
 import sys
+import urllib.request
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +18,7 @@ import pytest
 import torch
 import yaml
 from conftest import ROOT, limited, made_up_names, run, write_names
-from helpers import read_split, runs_of, set_params, stages_run, store
+from helpers import free_port, read_split, runs_of, server, set_params, stages_run, store
 
 import onoma
 from onoma.sklearn import SurnameClassifier
@@ -46,7 +49,8 @@ def test_two_projects_get_the_same_lock(trained_project, tmp_path):
 
 def test_a_change_reruns_only_what_it_affects(project):
     def reruns():
-        return stages_run(run("dvc", "repro", "calibrate", cwd=project))
+        stages = stages_run(run("dvc", "repro", "calibrate", cwd=project))
+        return [stage for stage in stages if stage != "extra"]  # which always runs
 
     assert reruns() == []
     set_params(project, balance=1)
@@ -99,6 +103,87 @@ def test_the_stages_and_the_estimator_give_one_model(trained_project):
     names = [name for name, _ in made_up_names(seed=5)] + ["Smith", "Qx"]
     assert ours.labels == theirs.labels
     assert np.array_equal(ours.predict_proba(names), theirs.predict_proba(names))
+
+
+_SPARK = """
+import json, sys, mlflow
+from pyspark.sql import SparkSession, functions as F
+spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
+origin = mlflow.pyfunc.spark_udf(spark, "models:/onoma@champion")
+people = spark.createDataFrame(json.loads(sys.argv[1]), "surname string, given string, country string")
+for columns in (people.columns, ["surname"]):
+    rows = people.select(origin(F.struct(*columns)).alias("result")).select("result.*").collect()
+    print(json.dumps([row.asDict() for row in rows]))
+"""
+
+
+def _invoke(uri, people):
+    body = f'{{"dataframe_records": {people.to_json(orient="records")}}}'.encode()
+    request = urllib.request.Request(
+        f"{uri}/invocations", body, {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request, timeout=60) as response:
+        return pd.DataFrame(json.load(response)["predictions"])
+
+
+@pytest.mark.skipif(not shutil.which("java"), reason="Spark needs Java 17, which is not installed")
+def test_given_names_and_countries_give_one_answer_through_every_door(project, tmp_path):
+    homes = {"Italian": ("Luca", "IT"), "Japanese": ("Kenji", "JP"), "Polish": ("Zofia", "PL")}
+    rows = pd.DataFrame(
+        [(name, *homes[label], label) for name, label in made_up_names()],
+        columns=["surname", "given", "country", "label"],
+    )
+    rows.to_csv(project / "data/private/names.csv", index=False)
+    run("dvc", "exp", "run", "--name", "people", cwd=project)
+    run("onoma", "register", "people", cwd=project)
+    cells = [
+        ["Mana", "Kenji", "Japan"],
+        ["Mana", "Zofia", None],
+        ["Mana", None, "ITA"],
+        ["Mana", None, None],
+        ["Kowalski", "Luca", "PL"],
+    ]
+    people = pd.DataFrame(cells, columns=["surname", "given", "country"])
+    requests = (people, people[["surname"]])
+    model = onoma.load(project / "data/model")
+    expected = (
+        model.predict(people["surname"], given=people["given"], country=people["country"]),
+        model.predict(people["surname"]),
+    )
+    assert expected[0]["origin_p"].nunique() == 5  # so each column has had its say
+
+    def check(answers):
+        for fields, wanted in zip(answers, expected, strict=True):
+            assert list(fields["origin"]) == list(wanted["origin"])
+            assert list(fields["origin_p"]) == pytest.approx(list(wanted["origin_p"]), abs=1e-4)
+
+    params = {"seed": 1337, "split.test": 0.15}
+    estimator = SurnameClassifier(model.model.family, validation_fraction=0.15, params=params)
+    estimator.fit(rows.drop(columns="label"), rows["label"])
+    check(
+        {"origin": estimator.predict(X), "origin_p": estimator.predict_proba(X).max(axis=1)}
+        for X in requests
+    )
+
+    people.to_csv(tmp_path / "people.csv", index=False)
+    tag = ["onoma", "tag", tmp_path / "people.csv", "--model", "data/model"]
+    check(
+        pd.read_csv(io.StringIO(run(*tag, *options, cwd=project).stdout))
+        for options in (["--given-column", "given", "--country-column", "country"], [])
+    )
+
+    environment = os.environ | {
+        "MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}",
+        "PYSPARK_PYTHON": sys.executable,
+        "SPARK_LOCAL_IP": "127.0.0.1",
+    }
+    port, options = free_port(), {"cwd": tmp_path, "env": environment}
+    serve = "mlflow models serve -m models:/onoma@champion --env-manager local --port"
+    with server([*serve.split(), port], port, "/ping", tmp_path / "log", **options) as uri:
+        check(_invoke(uri, request) for request in requests)
+
+    printed = run(sys.executable, "-c", _SPARK, json.dumps(cells), **options).stdout
+    check(pd.DataFrame(json.loads(line)) for line in printed.splitlines()[-2:])
 
 
 @pytest.mark.parametrize(("own_split", "refit"), [(False, True), (False, False), (True, True)])
@@ -178,6 +263,7 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
     before = _snapshot(project)
     for stage in (
         "configure",
+        "extra",
         "normalize",
         "split",
         "enrich",

@@ -15,7 +15,7 @@ from onoma.names import text
 from onoma.prepare.enrich import enrich_rows
 from onoma.prepare.normalize import normalize_rows
 from onoma.prepare.spellings import other_scripts, respelt, womens_forms
-from onoma.prepare.split import split_rows
+from onoma.prepare.split import open_to_refit, split_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
 from onoma.workflow.params import read_params
@@ -170,6 +170,32 @@ def test_held_out_people_are_taken_out_of_training():
     )
     assert np.allclose(bearers, 100)
     assert tables["test_people"]["count"].sum() == pytest.approx(0.05 * bearers.sum(), rel=0.3)
+
+
+def test_a_blank_split_cell_is_dealt(tmp_path):
+    rows = made_up_names(80)
+    lines = [f"{name},{label},{'' if n % 2 else 'train'}\n" for n, (name, label) in enumerate(rows)]
+    table, _ = read(tmp_path, "surname,label,split\n" + "".join(lines))
+    tables = split_rows(table, 0.15, 0.15, 0, 0).tables
+    assert [len(tables[side]) for side in ("train", "val", "test")] == [204, 18, 18]
+    assert {name for name, _ in rows[::2]} <= set(tables["train"]["surname"])
+    assert open_to_refit(table).all()
+
+
+def test_a_dealt_row_follows_a_spelling_that_the_user_holds_out():
+    rows = [("Müller", "Polish"), ("Muller", "Italian"), *made_up_names(20)]
+    table = normalized(rows, split=["test"] + [""] * 61)
+    split = split_rows(table, 0.15, 0.15, 0, 0)
+    assert {"Müller", "Muller"} < set(split.tables["test"]["surname"])
+    assert len(split.tables["val"])
+    assert set(table["surname"][~open_to_refit(table)]) == {"Müller", "Muller"}
+
+
+def test_a_chosen_column_of_weights_takes_the_place_of_the_counts(tmp_path):
+    (tmp_path / "in.csv").write_text("surname,label,count,freq,w\nRossi,a,1,2,2.5\nKato,b,1,2,\n")
+    chosen = {"count": ("w", "--weight")}
+    rows = read_labelled(str(tmp_path / "in.csv"), ReadOptions(), "", "", NA_VALUES, (), chosen)
+    assert rows["count"].tolist() == [2.5, 1]
 
 
 def test_leaked_rows_of_a_users_own_split_are_left_out_and_counted():

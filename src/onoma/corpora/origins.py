@@ -1,7 +1,8 @@
 """Reads the tables that hold all that the project knows of origins and of countries."""
 
 import csv
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -89,6 +90,7 @@ def _country(row: dict[str, str]) -> Country:
 class Atlas:
     origins: tuple[Origin, ...] = ()
     countries: tuple[Country, ...] = ()
+    added: tuple[str, ...] = ()  # origins that the tables lack
 
     @classmethod
     def read(cls, folder: Path) -> Self:
@@ -96,6 +98,13 @@ class Atlas:
             tuple(map(_origin, read_table(folder / "origins.csv"))),
             tuple(map(_country, read_table(folder / "countries.csv"))),
         )
+
+    def with_origins(self, groups: Mapping[str, str]) -> Self:
+        """With the user's new labels as origins, each in its group."""
+        known = {origin.name for origin in self.origins}
+        added = tuple(label for label in groups if label not in known)
+        origins = (Origin(label, groups[label], "", [], [], "", [], []) for label in added)
+        return replace(self, origins=(*self.origins, *origins), added=(*self.added, *added))
 
     def groups(self, labels: list[str]) -> dict[str, str]:
         """Each label's group, where every label is one of the origins."""
@@ -107,9 +116,11 @@ class Atlas:
         return [orders.get(label, "") for label in labels]
 
     def world_bearers(self, labels: list[str]) -> Array:
-        """Millions of people with a surname of each origin, emigrants included."""
+        """Millions of people with a surname of each origin, emigrants included. An added origin
+        is taken to be as large as the middle one."""
         millions = [
             sum(c.millions * c.percent.get(label, 0) / 100 for c in self.countries)
             for label in labels
         ]
-        return np.maximum(millions, 1.0)
+        sizes, added = np.maximum(millions, 1.0), np.isin(labels, self.added)
+        return np.where(added, np.median(sizes[~added]), sizes)

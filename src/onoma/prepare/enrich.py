@@ -8,8 +8,9 @@ import pandas as pd
 from onoma.corpora import labelled
 from onoma.corpora.origins import MIXED, Atlas, Origin
 from onoma.names import text
+from onoma.prepare.cleaning import Cleaned, given_forms
 from onoma.prepare.cleaning import clean_labels as cleaned_by_model
-from onoma.prepare.cleaning import given_forms
+from onoma.prepare.extra import new_groups, overruled, set_apart
 from onoma.prepare.normalize import is_world
 from onoma.prepare.spellings import other_scripts, respelt, womens_forms
 from onoma.training.examples import spelling_weights
@@ -98,6 +99,20 @@ def _counted(persons: pd.DataFrame, forms: pd.Series) -> pd.DataFrame:
     return rows.groupby(["label", "form"], as_index=False)[["count"]].sum()
 
 
+def _as_labelled(persons: pd.DataFrame) -> Cleaned:
+    rows = _counted(persons, persons["form"])
+    return Cleaned(
+        rows, _counted(persons, given_forms(persons)) if "given" in persons else rows[:0]
+    )
+
+
+def _with_settled(corpus: Cleaned, settled: pd.DataFrame) -> Cleaned:
+    own = _as_labelled(settled)
+    surnames = pd.concat([corpus.surnames[~overruled(corpus.surnames, settled)], own.surnames])
+    both = (surnames, pd.concat([corpus.given, own.given]))
+    return Cleaned(*(_counted(rows, rows["form"]) for rows in both))
+
+
 def enrich_rows(
     persons: pd.DataFrame,
     held_out: Collection[str],
@@ -110,11 +125,15 @@ def enrich_rows(
 ) -> Enriched:
     """No added row has a fold that is in `held_out`."""
     world = is_world(persons)
+    atlas = atlas.with_origins(new_groups(persons))
+    persons, settled = set_apart(persons)
     if clean_labels == "always" or (clean_labels == "world" and world):
         rows, given = cleaned_by_model(persons, atlas if world else Atlas(), keep_label, seed)
     else:
-        rows = _counted(persons, persons["form"])
-        given = _counted(persons, given_forms(persons)) if "given" in persons else rows[:0]
+        rows, given = _as_labelled(persons)
+    if len(settled):
+        rows, given = _with_settled(Cleaned(rows, given), settled)
+        persons = persons[~persons["form"].isin(settled["form"].unique())]
     rows = rows.assign(weight=spelling_weights(rows))
     if world and add_spellings:
         added = _added_spellings(rows, atlas)

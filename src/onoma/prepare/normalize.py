@@ -46,7 +46,7 @@ def merge_duplicates(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return merged[[name for name in rows if name in merged]]
 
 
-def normalize_rows(
+def tidy_rows(
     rows: pd.DataFrame, label_map: Mapping[str, str]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """Rows need `surname`, `label` and `count`. The report holds labels and numbers, no names."""
@@ -75,7 +75,11 @@ def normalize_rows(
         fold=pd.array(text.fold_all(forms), "str")[codes],
     )[reasons == ""]
     dropped = dict(sorted(Counter(reasons[reasons != ""].tolist()).items()))
-    _check_labels(kept["label"], dropped)
+    if kept.empty:
+        why = ", ".join(f"{size} {reason}" for reason, size in dropped.items())
+        raise OnomaError(
+            f"no row has both a usable name and a label ({why or 'there are no rows'})"
+        )
 
     details = [name for name in ("split", *PERSON_COLUMNS) if name in kept]
     merged = merge_duplicates(kept, ["label", "form", *details])
@@ -90,13 +94,17 @@ def normalize_rows(
     }
 
 
-def _check_labels(labels: pd.Series, dropped: dict[str, int]) -> None:
+def normalize_rows(
+    rows: pd.DataFrame, label_map: Mapping[str, str]
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """`tidy_rows`, for data that must be enough to train on."""
+    merged, report = tidy_rows(rows, label_map)
+    check_labels(merged["label"])
+    return merged, report
+
+
+def check_labels(labels: pd.Series) -> None:
     distinct = labels.unique()
-    if not len(distinct):
-        why = (
-            ", ".join(f"{rows} {reason}" for reason, rows in dropped.items()) or "there are no rows"
-        )
-        raise OnomaError(f"no row has both a usable name and a label ({why})")
     if len(distinct) == 1:
         raise OnomaError(
             f"every row has the label {distinct[0]!r}. Training needs at least two labels"

@@ -9,6 +9,7 @@ import pandas as pd
 
 from onoma.corpora import labelled
 from onoma.corpora.origins import MIXED
+from onoma.prepare.extra import is_extra, is_listed
 from onoma.prepare.normalize import PERSON_COLUMNS, merge_duplicates
 
 SIDES = ("train", "val", "test")
@@ -54,22 +55,52 @@ def _draw_sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.S
     return rows["fold"].map(sides).fillna("train")
 
 
-def _own_sides(
-    rows: pd.DataFrame, val: float, test: float, seed: int
-) -> tuple[pd.Series, dict[str, int]]:
-    """The user's sides, with any missing one drawn from training. A leaked row has no side."""
-    sides = rows["split"].copy()
-    missing = {
-        side: share for side, share in (("val", val), ("test", test)) if side not in set(sides)
-    }
-    training = sides == "train"
+def _stated(rows: pd.DataFrame) -> pd.Series:
+    """The side that the user gave each row, or blank for a row to be dealt."""
+    return rows["split"] if "split" in rows else pd.Series("", rows.index)
+
+
+def _stated_for_fold(rows: pd.DataFrame) -> pd.Series:
+    """For each row, the earliest side that the user gave any row of its fold, or blank."""
+    stated, sides = _stated(rows), pd.Series("", rows.index)
+    for side in reversed(SIDES):
+        sides[rows["fold"].isin(rows["fold"][stated == side].unique())] = side
+    return sides
+
+
+def open_to_refit(rows: pd.DataFrame) -> pd.Series:
+    """All rows but those that the user holds out, and the dealt ones that would give them away."""
+    stated = _stated(rows)
+    return stated.where(stated != "", _stated_for_fold(rows)).isin(["train", ""])
+
+
+def _sides(rows: pd.DataFrame, shares: dict[str, float], seed: int) -> pd.Series:
+    """The user's sides, with blank ones dealt. Extra rows do not change how the rest are dealt."""
+    stated, corpus = _stated(rows), ~is_extra(rows)
+    dealt = stated == ""
+    own = set(stated[corpus].unique())
+    missing = {side: share for side, share in shares.items() if side not in own}
+    if dealt.any() and len(missing) == len(shares):
+        missing = {}  # the dealt rows fill both sides
+    sides = stated.copy()
+    if dealt.any():
+        present = {side: share for side, share in shares.items() if side not in missing}
+        sides[dealt] = _draw_sides(rows[dealt], present, seed)
+        of_fold = _stated_for_fold(rows)
+        sides = sides.mask(dealt & (of_fold != ""), of_fold)
     if missing:
+        training = (sides == "train") & ~rows["fold"].isin(rows["fold"][~corpus].unique())
         sides[training] = _draw_sides(rows[training], missing, seed)
+    return sides
+
+
+def _without_leaks(rows: pd.DataFrame, sides: pd.Series) -> tuple[pd.Series, dict[str, int]]:
+    """A row whose fold is on an earlier side gets none."""
     leaked = {}
     for side, earlier in (("val", ["train"]), ("test", ["train", "val"])):
         leaks = (sides == side) & rows["fold"].isin(rows["fold"][sides.isin(earlier)].unique())
         leaked[side] = len(rows[leaks].drop_duplicates(["form", "label"]))
-        sides[leaks] = ""
+        sides = sides.mask(leaks, "")
     return sides, leaked
 
 
@@ -77,10 +108,11 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
     """Counts for training and for each side. Every fold and every label keeps a bearer in training."""
     units = train["count"].round().clip(lower=1).to_numpy(np.int64)
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
+    whole = is_listed(train).to_numpy()  # the user has settled these names
     if "world_source" in train:  # the table's rows stand for no people who could be drawn
-        in_table = train["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
-        drawn[in_table] = 0
-        drawn[in_table, 0] = units[in_table]
+        whole = whole | train["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+    drawn[whole] = 0
+    drawn[whole, 0] = units[whole]
     stays = pd.Series(drawn[:, 0], train.index)
     for column in ("fold", "label"):
         emptied = (stays.groupby(train[column]).transform("sum") == 0).to_numpy()
@@ -90,12 +122,12 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
 
 
 def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed: int) -> Split:
-    leaked = {"val": 0, "test": 0}
-    if "split" in rows:
-        sides, leaked = _own_sides(rows, val, test, seed)
+    sides, leaked = _without_leaks(rows, _sides(rows, {"val": val, "test": test}, seed))
+    # A listed name that is held out is scored by the user's label alone.
+    sides = sides.mask(is_listed(rows) & ~is_extra(rows) & (sides != "train"), "")
+    own_split = (_stated(rows)[~is_extra(rows)] != "").any()
+    if own_split:
         bearers = 0  # the user's training rows stay as they are
-    else:
-        sides = _draw_sides(rows, {"val": val, "test": test}, seed)
     # What has no surname or no single origin cannot be scored, but teaches where its side allows.
     scorable = (rows["form"] != "") & (rows["label"] != MIXED)
     sides = sides.where(rows["form"] != "", "train")
@@ -129,12 +161,12 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
 
     labels = {side: set(tables[side]["label"]) for side in SIDES}
     report = {
-        "source": "the data's own split column" if "split" in rows else "drawn by spelling",
+        "source": "the data's own split column" if own_split else "drawn by spelling",
         "rows": {side: len(tables[side]) for side in SIDES},
         "leaked_rows_left_out": leaked,
         "labels_in_training_only": sorted(labels["train"] - labels["val"] - labels["test"]),
         "labels_not_in_training": sorted((labels["val"] | labels["test"]) - labels["train"]),
     }
     persons = pd.concat([persons, unscorable], ignore_index=True)
-    details = [name for name in PERSON_COLUMNS if name in persons]
+    details = [name for name in (*PERSON_COLUMNS, "extra", "group") if name in persons]
     return Split(tables, persons[["form", "fold", "label", "count", *details]], report)

@@ -45,6 +45,7 @@ DETAILS = {
     "country": _keys("country"),
     "sex": _keys("sex gender"),
     "world_source": _keys("world_source"),
+    "group": _keys("group"),
 }
 SHARE = (_keys("share shares prior probability proportion percent percentage pct weight count"),)
 SURNAME_ENDINGS = ("surname", "lastname", "familyname")  # as in customer_last_name

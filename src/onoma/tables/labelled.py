@@ -25,10 +25,11 @@ _ENOUGH_TO_JUDGE = 10  # distinct values
 
 
 def _sides(table: Table, chunk: Chunk, column: int) -> list[str]:
-    cells, names = chunk.column(column), chunk.rows
+    """A blank cell stays blank: that row is to be dealt."""
+    cells = chunk.column(column)
     sides = {cell: _SIDES.get(label_key(cell), "") for cell in set(cells)}
     for place, cell in enumerate(cells):
-        if not sides[cell] and any(names[place]):
+        if not sides[cell] and cell.strip():
             raise table.error(
                 chunk.lines[place], f"the split is {cell[:40]!r}, not train, val or test"
             )
@@ -46,10 +47,12 @@ def _places(
         raise OnomaError(
             f"{table.name} is empty or has one column. It needs a column of names and one of labels"
         )
-    places = {
+    places: dict[str, Any] = {
         "surname": columns.find_column(table, headers.SURNAME, name_column, _NAME_OPTION),
         "label": columns.find_column(table, headers.LABEL, label_column, _LABEL_OPTION),
-        "count": columns.find_column(table, headers.COUNT, None, "a single count column"),
+        "count": columns.find_column(
+            table, headers.COUNT, *chosen.get("count", (None, "a single count column"))
+        ),
         "split": columns.find_column(table, headers.SPLIT, None, "a single split column"),
     }
     places |= {kind: columns.find_column(table, (), *choice) for kind, choice in chosen.items()}
@@ -57,7 +60,7 @@ def _places(
         places["label"] = None  # a column of countries, which has another use here
     rest = [place for place in range(len(table.header)) if place not in places.values()]
     missing = [kind for kind in ("surname", "label") if places[kind] is None]
-    if not table.has_header and len(missing) == 2 and len(rest) == 3:
+    if not table.has_header and len(missing) == 2 and len(rest) == 3 and "count" not in chosen:
         places["count"] = rest.pop()
     if len(rest) == len(missing):
         places |= dict(zip(missing, rest, strict=True))
@@ -74,6 +77,12 @@ def _places(
             n for n, key in keys if key in headers.DETAILS[detail] and n not in places.values()
         )
         places[detail] = next(spare, None)
+    label_is_group = headers.header_key(table.header[places["label"]]) in headers.DETAILS["group"]
+    if "group" in keep and label_is_group and set(rest) - set(places.values()):
+        raise OnomaError(
+            f"{table.name}: cannot tell whether the column `group` holds labels or their groups. "
+            "Call the column of labels `label`"
+        )
     return {kind: place for kind, place in places.items() if place is not None}
 
 
@@ -141,9 +150,8 @@ def read_labelled(
     """`surname`, `label` and `count`, with `split` and any of `keep` where the file has them.
     `chosen` gives further columns: for each kind, what the user called it and with which option."""
     chosen = {kind: choice for kind, choice in (chosen or {}).items() if choice[0]}
-    options = replace(
-        options, columns=[*options.columns, *filter(None, (name_column, label_column))]
-    )
+    named = (name_column, label_column, *(header for header, _ in chosen.values()))
+    options = replace(options, columns=[*options.columns, *filter(None, named)])
     with open_table(path, options) as table:
         chunks = list(table.chunks)
     if not any(chunk.lines for chunk in chunks):

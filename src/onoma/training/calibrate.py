@@ -28,6 +28,8 @@ def fit_threshold(probabilities: Array, held: HeldOut, mix: Array, precision: fl
     right = (probabilities.argmax(axis=1) == held.targets)[order]
     reached = np.flatnonzero(np.cumsum(weights * right) >= precision * np.cumsum(weights))
     lowest = probabilities[order[reached[-1]]].max() if len(reached) else precision
+    if len(order) - 1 in reached:  # even the least sure will do, however sure it happens to be
+        lowest = min(lowest, precision)
     return round(max(float(lowest), _MIN_THRESHOLD), 4)
 
 
@@ -42,7 +44,7 @@ def fit_calibration(
     def threshold(evidence: Array, held: HeldOut) -> float:
         return fit_threshold(calibration.probabilities(evidence, prior), held, prior, precision)
 
-    for_new = threshold(calibration.evidence(scores), spellings)
+    for_new = threshold(calibration.evidence(scores.copy()), spellings)
     if lexicon is None:
         # The stricter of the two, so that the precision holds for new spellings and for people alike.
         for_people = threshold(calibration.evidence(people_scores), people)
@@ -50,5 +52,5 @@ def fit_calibration(
 
     lexicon = weigh_lexicon(lexicon, people_scores, people, calibration, prior)
     entries = lexicon.entries(people.batch)
-    for_people = threshold(calibration.evidence(people_scores, lexicon, entries), people)
+    for_people = threshold(calibration.evidence(people_scores.copy(), lexicon, entries), people)
     return replace(calibration, threshold=for_new, known_threshold=for_people), lexicon

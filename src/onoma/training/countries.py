@@ -17,6 +17,7 @@ _SAMPLE, _EM_STEPS = 5000, 10
 _MOST_FROM_PEOPLE, _FEW_PEOPLE = 0.5, 300
 _FEW_OWN_PEOPLE = 10
 _ANYWHERE = 0.05  # of each prior is the default one, so that no minority is erased
+_AT_HOME = 0.1  # the least share of an added origin, in a country that its rows name
 
 
 def _names(country: Country) -> list[str]:
@@ -48,6 +49,22 @@ def count_countries(
     mixes = counts.to_numpy() + _FEW_OWN_PEOPLE * default
     priors = (1 - _ANYWHERE) * mixes / mixes.sum(axis=1, keepdims=True) + _ANYWHERE * default
     return Countries([names[row] for row in counts.index], priors.astype(np.float32))
+
+
+def with_added_origins(
+    countries: Countries, extra: pd.DataFrame, atlas: Atlas, labels: Sequence[str], default: Array
+) -> Countries:
+    """countries.csv cannot say where an added origin lives, so its own rows do. If they name no
+    country, then no country speaks against it."""
+    if not atlas.added:
+        return countries
+    priors = countries.priors.copy()
+    for place in np.flatnonzero(np.isin(labels, atlas.added)).tolist():
+        named = extra["country"][extra["label"] == labels[place]].tolist()
+        homes = sorted(row for row in set(countries.rows_of(named, Counter())) if row >= 0)
+        rows, least = (homes, _AT_HOME) if homes else (list(range(len(priors))), default[place])
+        priors[rows, place] = priors[rows, place].clip(least)
+    return Countries(countries.names, priors / priors.sum(axis=1, keepdims=True))
 
 
 def fit_countries(

@@ -1,14 +1,14 @@
 """Counts the bearers of each training name, and weighs those counts against its spelling."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import optimize, sparse
 
 from onoma.answers.calibration import Calibration
-from onoma.names.batch import MARKED_LATIN, Array
+from onoma.names.batch import MARKED_LATIN, Array, encode
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
@@ -24,6 +24,14 @@ _MIN_BEARERS = 0.1
 _START = (3.0, 1.0)  # `spelling_bearers` and `scale`, where held-out people say little
 _BOUNDS = ((0.5, 20.0), (0.4, 1.5))
 _PULL = 10  # of the start, in held-out people
+_DECISIVE = 100  # bearers, of the likeliest label, against which a name's spelling says little
+
+
+class Listed(NamedTuple):
+    """The names whose answers the user has settled, and the prior under which those must hold."""
+
+    rows: pd.DataFrame  # form, label, count, and the label's share of the form
+    prior: Array
 
 
 def label_sizes(bearers: Any) -> Any:
@@ -52,7 +60,27 @@ def _rarity(examples: Examples) -> Array:
     return rarity
 
 
-def count_names(examples: Examples, limit: int) -> Lexicon:
+def _listed_counts(
+    listed: Listed, labels: list[str], sizes: Array
+) -> tuple[Array, sparse.csr_array]:
+    """Keys, and the [keys, labels] bearers that make each listed name's answer its own shares."""
+    rows, prior = listed
+    forms, distinct = pd.factorize(rows["form"])
+    places = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
+    rates = rows["share"].to_numpy() / prior[places]
+    # A small label needs more bearers, to outweigh a spelling that speaks for a large one.
+    needed = _DECISIVE * prior.max() * np.bincount(forms, rates)
+    bearers = np.maximum(np.bincount(forms, rows["count"]), needed.round())
+    counts = rates * sizes[places]
+    counts *= (bearers / np.bincount(forms, counts))[forms]
+    fold_keys, form_keys = name_keys(encode(distinct.tolist()))
+    matrix = sparse.csr_array((counts, (forms, places)), (len(distinct), len(labels)), np.float32)
+    return np.where(form_keys != 0, form_keys, fold_keys), matrix
+
+
+def count_names(examples: Examples, limit: int, listed: Listed | None = None) -> Lexicon:
+    """Listed names come on top of the limit. With a limit of 0, all other names are scored just as
+    they would be with no lexicon."""
     keys, counts = _counts_by_key(examples)
     levels = np.round(np.log2(counts.data.clip(_MIN_BEARERS)) * _LEVELS_PER_DOUBLING)
     rounded = np.where(counts.data < 4, 2 ** (levels / _LEVELS_PER_DOUBLING), counts.data.round())
@@ -61,17 +89,24 @@ def count_names(examples: Examples, limit: int) -> Lexicon:
     # Where there is no room for all, the names that are commonest in some label stay.
     weight = counts @ sizes**-0.5
     kept = np.argsort(-weight, kind="stable")[: min(limit, np.count_nonzero(weight))]
+    keys, counts = keys[kept], counts[kept]
+    if listed:
+        own_keys, own_counts = _listed_counts(listed, examples.labels, sizes)
+        others = np.flatnonzero(~np.isin(keys, own_keys))
+        keys = np.r_[keys[others], own_keys]
+        counts = sparse.vstack([counts[others], own_counts], "csr")
 
     marks = np.random.default_rng(0).random(len(sizes))
-    _, first, entry_of = np.unique(counts[kept] @ marks, return_index=True, return_inverse=True)
-    entries = np.vstack([np.zeros((1, len(sizes)), np.float32), counts[kept[first]].toarray()])
+    _, first, entry_of = np.unique(counts @ marks, return_index=True, return_inverse=True)
+    entries = np.vstack([np.zeros((1, len(sizes)), np.float32), counts[first].toarray()])
     labels = np.argsort(-entries, axis=1, kind="stable")[:, :_WIDTH]
     rates = np.take_along_axis(entries / sizes, labels, axis=1)
     rates /= rates.sum(axis=1, keepdims=True).clip(1e-30)
-    index = KeyIndex.build(keys[kept], entry_of + 1)
+    index = KeyIndex.build(keys, entry_of + 1)
     labels = labels.astype(np.min_scalar_type(len(sizes)))
     bearers = entries.sum(axis=1)
-    arrays = (bearers, labels, rates.astype(np.float16), sizes, _rarity(examples))
+    rarity = _rarity(examples) if limit else np.zeros_like(sizes)
+    arrays = (bearers, labels, rates.astype(np.float16), sizes, rarity)
     return Lexicon(index.pilots, index.slots, *arrays, *_START)
 
 
@@ -94,7 +129,7 @@ def weigh_lexicon(
         return replace(lexicon, spelling_bearers=spelling_bearers, scale=scale)
 
     def loss(logs: Array) -> float:
-        evidence = calibration.evidence(scores, tried(logs), entries)
+        evidence = calibration.evidence(scores.copy(), tried(logs), entries)
         chances = calibration.probabilities(evidence, prior)[np.arange(len(scores)), known.targets]
         drift = logs - np.log(_START)
         return float(_PULL * (weights @ weights) * (drift @ drift) - weights @ np.log(chances))

@@ -24,6 +24,7 @@ def _null_as_none(value: Any) -> Any:
 
 class Data(Section):
     path: str = Field(min_length=1)
+    extra: Text = ""
     name_column: Text
     label_column: Text
     encoding: Text

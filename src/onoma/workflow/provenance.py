@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from onoma.files import write_text
-from onoma.project import scratch_folder
+from onoma.project import project_root, scratch_folder
 from onoma.workflow.params import Params
 
 _PUBLIC_CORPORA = {
@@ -62,14 +62,27 @@ def git_commit() -> str:
     )
 
 
+def extra_path(params: Params) -> Path:
+    """In the user's own project, since an experiment's temporary copy lacks ignored files."""
+    return project_root() / params.data.extra
+
+
+def _files_at(path: Path) -> list[Path]:
+    return sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+
+
 def describe_data(params: Params) -> dict[str, Any]:
     path = Path(params.data.path)
     public = _PUBLIC_CORPORA.get(path.as_posix())
-    files = sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+    sources = public or "Your own labelled names."
+    files = _files_at(path)
+    if params.data.extra:
+        sources += f" On top of these, your own rows in {extra_path(params).name}."
+        files += _files_at(extra_path(params))
     return {
         "data": path.name,
-        "sources": public or "Your own labelled names.",
-        "public_data": bool(public),
+        "sources": sources,
+        "public_data": bool(public) and not params.data.extra,
         "data_sha256": digest(files),
     }
 

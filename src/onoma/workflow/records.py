@@ -8,6 +8,7 @@ import pandas as pd
 
 from onoma.answers.folder import read_folder, write_folder
 from onoma.answers.given import GivenNames
+from onoma.errors import OnomaError
 from onoma.files import replacing, replacing_folder
 from onoma.models import Model, family_class
 from onoma.names.vectorizer import Vectorizer
@@ -17,6 +18,7 @@ from onoma.prepare.split import Split
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import ReadOptions
 from onoma.workflow.params import Params
+from onoma.workflow.provenance import extra_path
 
 _PERSONS = "train_persons.parquet"
 
@@ -30,6 +32,22 @@ def read_data(params: Params) -> pd.DataFrame:
     return read_labelled(
         data.path, options, data.name_column, data.label_column, data.na_values, PERSON_COLUMNS
     )
+
+
+def read_extra(params: Params) -> pd.DataFrame:
+    """The rows at data.extra, if any. The other keys of `data` describe data.path, not this file."""
+    if not params.data.extra:
+        return pd.DataFrame()
+    keep = ("given", "country", "sex", "group")
+    try:
+        return read_labelled(
+            str(extra_path(params)), ReadOptions(), "", "", params.data.na_values, keep
+        )
+    except OnomaError as error:
+        raise OnomaError(
+            f"data.extra: {error}\nNo option applies to data.extra. A UTF-8 file with the headers "
+            "surname and label needs none"
+        ) from None
 
 
 def read_json(path: str) -> Any:

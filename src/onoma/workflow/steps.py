@@ -1,6 +1,7 @@
 """The pipeline's steps, one function each. The stages call them one by one, with files between;
 the estimator calls `fit_all`."""
 
+from collections import Counter
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -12,24 +13,34 @@ from onoma.answers.given import GivenNames
 from onoma.answers.plausibility import Plausibility
 from onoma.corpora.origins import MIXED, Atlas
 from onoma.models import Model
-from onoma.names.batch import encode
+from onoma.names.batch import Array, encode
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.prepare.enrich import Enriched, enrich_rows
+from onoma.prepare.extra import add_extra, is_extra, listed_shares, new_groups
 from onoma.prepare.normalize import is_world, normalize_rows
-from onoma.prepare.split import Split, split_rows
+from onoma.prepare.split import Split, open_to_refit, split_rows
 from onoma.training import given as given_names
 from onoma.training.calibrate import default_prior, fit_calibration
-from onoma.training.countries import count_countries, fit_countries
+from onoma.training.countries import count_countries, fit_countries, with_added_origins
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained
-from onoma.training.job import Job
-from onoma.training.lexicon import count_names
+from onoma.training.job import Job, check_suits_world
+from onoma.training.lexicon import Listed, count_names
 from onoma.workflow.params import Params
 
 
 def normalize(table: pd.DataFrame, params: Params) -> tuple[pd.DataFrame, dict[str, Any]]:
     return normalize_rows(table, params.normalize.label_map)
+
+
+def with_extra(
+    rows: pd.DataFrame, report: dict[str, Any], extra: pd.DataFrame, atlas: Atlas
+) -> tuple[pd.DataFrame, dict[str, Any]]:
+    """What `normalize` gave, with the rows of data.extra on top."""
+    rows, own = add_extra(rows, extra, atlas)
+    by_label = Counter(report["rows_by_label"]) + Counter(own["rows_by_label"])
+    return rows, report | {"rows_by_label": dict(sorted(by_label.items())), "extra": own}
 
 
 def split(rows: pd.DataFrame, params: Params) -> Split:
@@ -57,6 +68,8 @@ def train(
         from onoma.training.loop import choose_device
 
         choose_device("cuda")
+    if is_world(sides.persons):
+        check_suits_world(params.chosen_settings())
     examples = Examples.of(enriched.surnames)
     validation = Validation.of(sides.tables["val"], sides.tables["val_people"], examples.labels)
     job = Job(examples, validation, vectorizer, params.chosen_settings(), params.seed)
@@ -69,10 +82,17 @@ def train_given(enriched: Enriched, params: Params) -> GivenNames | None:
     return given_names.train_given(enriched.given, labels, params.given, params.seed)
 
 
-def _lexicon(examples: Examples, params: Params) -> Lexicon | None:
-    """For the families that ask for one."""
-    limit = max(getattr(own, "max_lexicon", 0) for own in params.chosen_settings().values())
-    return count_names(examples, limit) if limit else None
+def _lexicon_limit(params: Params) -> int:
+    return max(getattr(own, "max_lexicon", 0) for own in params.chosen_settings().values())
+
+
+def _lexicon(
+    examples: Examples, persons: pd.DataFrame, prior: Array, params: Params
+) -> Lexicon | None:
+    """For the families that ask for one. The others get one only for the names of extra rows."""
+    listed = Listed(listed_shares(persons), prior) if is_extra(persons).any() else None
+    limit = _lexicon_limit(params)
+    return count_names(examples, limit, listed) if limit or listed else None
 
 
 def calibrate(
@@ -88,22 +108,31 @@ def calibrate(
     labels = examples.labels
     validation = Validation.of(sides.tables["val"], sides.tables["val_people"], labels)
     world = is_world(sides.persons)
+    atlas = atlas.with_origins(new_groups(sides.persons))
     spellings = sides.tables["train"]["label"].value_counts().reindex(labels).fillna(1)
     sizes = atlas.world_bearers(labels) if world else spellings.to_numpy(float)
     prior = default_prior(sizes, params.balance)
-    calibration, lexicon = fit_calibration(
-        model, _lexicon(examples, params), validation, prior, params.calibrate.precision
+    lexicon = _lexicon(examples, sides.persons, prior, params)
+    knows_corpus = _lexicon_limit(params) > 0
+    calibration, weighed = fit_calibration(
+        model, lexicon if knows_corpus else None, validation, prior, params.calibrate.precision
     )
+    lexicon = weighed or lexicon
     plausibility = Plausibility.fit(examples.batch)
+    vectorizer = model.with_extra_scripts(vectorizer)
     classifier = Classifier(
         labels, model, vectorizer, calibration, plausibility, prior, lexicon, atlas.groups(labels)
     )
     if given:
         given = given_names.weigh_given(given, classifier, sides.tables["val_people"])
-        given = replace(given, name_orders=atlas.name_orders(labels) if world else None)
+        orders = atlas.name_orders(labels) if world and knows_corpus else None
+        given = replace(given, name_orders=orders)
     countries = None
     if world:
-        countries = fit_countries(sides.persons, atlas, labels, classifier.likelihoods, prior)
+        extra = is_extra(sides.persons)
+        corpus = sides.persons[~extra]
+        countries = fit_countries(corpus, atlas, labels, classifier.likelihoods, prior)
+        countries = with_added_origins(countries, sides.persons[extra], atlas, labels, prior)
     elif "country" in sides.persons:
         countries = count_countries(sides.persons, atlas, labels, prior)
     return replace(classifier, countries=countries, given=given)
@@ -118,16 +147,14 @@ def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Para
     Rows that the user's own `split` column holds out stay out."""
     if not will_refit(classifier, params):
         return classifier
-    allowed = rows["label"].isin([*classifier.labels, MIXED])
-    if "split" in rows:
-        allowed &= rows["split"] == "train"
+    allowed = rows["label"].isin([*classifier.labels, MIXED]) & open_to_refit(rows)
     enriched = enrich(rows[allowed], set(), atlas, params)
     examples = Examples.of(enriched.surnames)
     # A hybrid's networks keep their vocabulary.
     vectorizer = replace(classifier.vectorizer, scripts=vectorize(enriched, params).scripts)
     nothing = Validation.of(rows[:0], rows[:0], examples.labels)
     job = Job(examples, nothing, vectorizer, params.chosen_settings(), params.seed)
-    lexicon = _lexicon(examples, params)
+    lexicon = _lexicon(examples, rows[allowed], classifier.prior, params)
     if lexicon and classifier.lexicon:
         lexicon = replace(lexicon, **classifier.lexicon.settings())
     given = classifier.given and train_given(enriched, params)
@@ -138,7 +165,7 @@ def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Para
         given=given,
         lexicon=lexicon,
         model=job.refit(classifier.model),
-        vectorizer=vectorizer,
+        vectorizer=classifier.model.with_extra_scripts(vectorizer),
         plausibility=Plausibility.fit(examples.batch),
     )
 
