@@ -9,16 +9,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from onoma.corpora.origins import read_origins
-from onoma.prepare.normalize import PERSON_COLUMNS, normalize_rows
-from onoma.tables.labelled import read_labelled
-from onoma.tables.table import NA_VALUES, ReadOptions
+from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 
 ROOT = Path(__file__).resolve().parents[1]
 DATA = Path(os.environ.get("ONOMA_BENCH_DATA", ROOT.parent / "shared/data"))
-OUTSIDE = ("common", "wiktionary", "native-scripts")
-ORIGINS = read_origins(ROOT / "data/origins.csv")
 
 
 def read(name):
@@ -27,16 +22,19 @@ def read(name):
     return pd.read_csv(DATA / name, keep_default_na=False)
 
 
-@functools.cache
-def world_rows():
-    path = str(ROOT / "data/raw/world.csv")
-    return normalize_rows(
-        read_labelled(path, ReadOptions(), "", "", NA_VALUES, PERSON_COLUMNS), {}
-    )[0]
-
-
 def params(**overrides):
     return read_params(ROOT / "params.yaml", overrides)
+
+
+@functools.cache
+def world_rows():
+    """The world corpus as the `normalize` stage leaves it. Some rows hold only a given name."""
+    settings = params(**{"data.path": str(ROOT / "data/raw/world.csv")})
+    return steps.normalize(records.read_data(settings), settings)[0]
+
+
+def world_surnames():
+    return world_rows()[world_rows()["form"] != ""]
 
 
 def timed(action):

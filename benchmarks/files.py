@@ -4,7 +4,7 @@ import io
 
 import numpy as np
 import pandas as pd
-from common import read, table, world_rows
+from common import read, table, world_surnames
 
 from onoma import OnomaError
 from onoma.tables.decoding import detect_encoding
@@ -34,15 +34,16 @@ def _outcome(names, encoding):
 
 
 def encodings():
-    native = world_rows()[world_rows()["surname"] >= "\u0370"]
+    world = world_surnames()
+    native = world[world["surname"] >= "\u0370"]
     names = pd.concat([read("large/wikidata-citizenship.csv.gz"), native])
     chance, results = np.random.default_rng(20), []
     for encoding, labels in _CODE_PAGES.items():
         for label in labels.split():
             own = names["surname"][names["label"] == label]
-            own = [
-                name for name in own if name.encode(encoding, "replace").decode(encoding) == name
-            ]
+            own = np.array(
+                [name for name in own if name.encode(encoding, "replace").decode(encoding) == name]
+            )
             for size in (10, 50, 200, 2000) * 25:
                 results.append((encoding, size, _outcome(chance.choice(own, size), encoding)))
     results = pd.DataFrame(results, columns=["encoding", "size", "outcome"])

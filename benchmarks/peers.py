@@ -10,8 +10,6 @@ from anyascii import anyascii
 from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.linear_model import LogisticRegression
 
-WORLD_FASTTEXT = {"minn": 2, "maxn": 5, "dim": 64, "epoch": 5, "lr": 0.3}
-
 
 def prepare(name):
     """The lower-case ASCII fold, and the native form where it differs."""

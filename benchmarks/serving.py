@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 from common import ROOT, side_by_side, table
-from speed import name_lists
+from workloads import distinct_latin
 
 import onoma
 from onoma.tracking.packaging import log_model
@@ -24,8 +24,12 @@ def _served(uri, names):
     request = urllib.request.Request(
         f"{uri}/invocations", body, {"Content-Type": "application/json"}
     )
-    (seconds,) = side_by_side(lambda: urllib.request.urlopen(request).read(), rounds=9)
-    return [f"`mlflow models serve`, {len(names):,} a request", f"{len(names) / seconds:,.0f}"]
+    model = onoma.load()
+    seconds, ours = side_by_side(
+        lambda: urllib.request.urlopen(request).read(), lambda: model.predict(names), rounds=9
+    )
+    door = f"`mlflow models serve`, {len(names):,} a request"
+    return [door, f"{len(names) / seconds:,.0f}", f"{ours / seconds:.0%}"]
 
 
 def _on_spark(folder, model_uri, names):
@@ -46,13 +50,14 @@ def _on_spark(folder, model_uri, names):
     )
     (seconds,) = side_by_side(lambda: tagged.write.format("noop").mode("overwrite").save())
     spark.stop()
-    return ["Spark, for each core", f"{len(names) / seconds:,.0f}"]
+    return ["Spark, for each core", f"{len(names) / seconds:,.0f}", ""]
 
 
 def doors():
     import mlflow
 
-    names, port = name_lists()["distinct, Latin"], free_port()
+    names = distinct_latin()
+    port = free_port()
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
@@ -73,5 +78,5 @@ def doors():
         with server(command, port, "/ping", folder / "log", cwd=folder) as uri:
             rows = [_served(uri, names[:size]) for size in (1, 10_000)]
         if shutil.which("java"):
-            rows.append(_on_spark(folder, model, names))
-    return table(["Door", "Names a second"], rows)
+            rows.append(_on_spark(folder, model, names[: len(names) // 2]))
+    return table(["Door", "Names a second", "Of the time, `predict`"], rows)

@@ -1,189 +1,95 @@
-"""Accuracy, calibration and list estimates of models trained on the world corpus."""
+"""The shipped model's accuracy on surnames, beside fastText trained on the same sources."""
 
+import functools
 import random
 import string
 
 import numpy as np
-import pandas as pd
-import peers
+import world_peers
 from anyascii import anyascii
-from common import ORIGINS, OUTSIDE, params, read, table, world_rows
-from onoma.workflow.fitting import fit_classifier, refit
+from common import read, table
+from scoring import equal_prior_model, recall_and_error
 
 import onoma
-from onoma.evaluation.metrics import Outcomes, all_figures
-from onoma.prepare.enrich import enrich_rows
-from onoma.prepare.normalize import merge_duplicates
-from onoma.prepare.split import split_rows
 
-_GRIDS = {
-    "fastText": (
-        peers.FastText,
-        [
-            peers.WORLD_FASTTEXT,
-            peers.WORLD_FASTTEXT | {"epoch": 10},
-            peers.WORLD_FASTTEXT | {"lr": 0.15},
-        ],
-    ),
-    "scikit-learn": (
-        peers.Logistic,
-        [{"C": c, "solver": "saga", "max_iter": 8} for c in (10, 40, 160)],
-    ),
-}
-
-
-def _outside():
-    return [read(f"outside/{name}.csv") for name in OUTSIDE]
-
-
-def _as_outside(probabilities, labels):
-    """The outside sets have no Welsh, and call Jones English."""
-    return np.where(
-        np.isnan(probabilities[:, 0]),
-        "",
-        np.where(np.array(labels) == "Welsh", "English", labels)[
-            np.nan_to_num(probabilities).argmax(axis=1)
-        ],
-    )
-
-
-def _recall(truth, predicted, weights=None):
-    right, weights = (
-        pd.Series(np.asarray(truth) == predicted),
-        np.ones(len(truth)) if weights is None else np.asarray(weights),
-    )
-    return (
-        100
-        * (
-            (right * weights).groupby(np.asarray(truth)).sum()
-            / pd.Series(weights).groupby(np.asarray(truth)).sum()
-        ).mean()
-    )
-
-
-def _calibration_error(truth, probabilities, labels):
-    """Ten bins, with the set's labels weighted alike, and Welsh added to English."""
-    merged = (
-        pd.DataFrame(np.nan_to_num(probabilities).T)
-        .groupby(np.where(np.array(labels) == "Welsh", "English", labels))
-        .sum()
-        .T
-    )
-    confidence, weights = merged.max(axis=1), 1 / truth.map(truth.value_counts())
-    gaps = (confidence - (merged.idxmax(axis=1) == truth)) * weights
-    return (
-        gaps.groupby((confidence * 10).astype(int).clip(upper=9)).sum().abs().sum() / weights.sum()
-    )
+_OUTSIDE = ("players", "wiktionary", "native-scripts", "finer-origins")
+_HISPANIC = ("Spanish", "Basque", "Catalan")
+_ASIAN_GROUPS = ("East Asian", "South Asian", "Southeast Asian", "Pacific")
 
 
 def _row(name, probabilities_of, labels):
-    cells = []
-    for rows in _outside():
-        probabilities = probabilities_of(rows["surname"])
-        recall = _recall(rows["label"], _as_outside(probabilities, labels))
-        cells.append(
-            f"{recall:.1f} ({_calibration_error(rows['label'], probabilities, labels):.3f})"
-        )
-    return [name, *cells]
-
-
-def _split(settings):
-    return split_rows(
-        world_rows(), settings.split.val, settings.split.test, settings.split.bearers, settings.seed
-    )
-
-
-def peers_outside():
-    tables, rows = _split(params()).tables, []
-    raw, people = merge_duplicates(world_rows(), ["label", "form"]), tables["val_people"]
-    for name, (peer, grid) in _GRIDS.items():
-
-        def merit(settings, peer=peer):
-            model = peer(
-                tables["train"]["surname"],
-                tables["train"]["label"],
-                tables["train"]["count"],
-                **settings,
-            )
-            return _recall(people["label"], model.predict(people["surname"], 1), people["count"])
-
-        best = max(grid, key=merit)
-        corpora = {"raw corpus": (raw["surname"], raw["label"], raw["count"])}
-        if name == "fastText":
-            cleaned = enrich_rows(world_rows(), set(), ORIGINS, params().enrich, 0)
-            corpora["our cleaned and added rows"] = (
-                cleaned["form"],
-                cleaned["label"],
-                np.maximum(cleaned["count"], cleaned["weight"]),
-            )
-        for corpus, columns in corpora.items():
-            model = peer(*columns, **best)
-            shown = ", ".join(f"{key} {value}" for key, value in best.items())
-            rows.append(
-                _row(
-                    f"{name}, {corpus} ({shown})",
-                    lambda names, model=model: model.probabilities(names, 1),
-                    model.labels,
-                )
-            )
-    return rows
+    sets = [read(f"outside/{each}.csv") for each in _OUTSIDE]
+    return [
+        name,
+        *(recall_and_error(own["label"], probabilities_of(own["surname"]), labels) for own in sets),
+    ]
 
 
 def against_peers():
-    rows, own = peers_outside(), []
-    for family in ("ngram", "hybrid"):
-        settings = params(model=family, balance=1)
-        split = _split(settings)
-        classifier = fit_classifier(split, settings, ORIGINS)
-        figures = all_figures(
-            Outcomes.of(classifier, split.tables["test"]),
-            Outcomes.of(classifier, split.tables["test_people"], by_bearers=True),
-        )
-        for name, values in (
-            ("unseen spellings", figures),
-            ("people at random", figures["people"]),
-        ):
-            own.append(
-                [
-                    f"`{family}`, {name}",
-                    *(
-                        f"{100 * values[k]:.1f}"
-                        for k in (
-                            "balanced_accuracy",
-                            "top3_accuracy",
-                            "ok_share",
-                            "ok_precision",
-                            "set90_coverage",
-                        )
-                    ),
-                    f"{values['ece']:.3f}",
-                ]
-            )
-        classifier = refit(classifier, world_rows(), settings, ORIGINS)
-        rows.append(_row(f"`{family}`", classifier.predict_proba, classifier.labels))
-    shipped = onoma.load()
-    rows.append(_row("The shipped model", shipped.predict_proba, shipped.labels))
+    rows = []
+    for corpus in (world_peers.RAW, world_peers.CLEANED):
+        peer = world_peers.surname_model(corpus)
+        equally = functools.partial(peer.probabilities, balance=1)
+        rows.append(_row(f"fastText, on {corpus}", equally, peer.labels))
+    model = equal_prior_model()
+    ours = functools.partial(model.predict_proba, full_name=False)
+    rows.append(_row("The shipped model", ours, model.labels))
     rows.append(
         _row(
             "The same, on upper-case ASCII",
-            lambda names: shipped.predict_proba([anyascii(n).upper() for n in names]),
-            shipped.labels,
+            lambda names: ours([anyascii(name).upper() for name in names]),
+            model.labels,
         )
     )
-    header = [
-        "Own test split",
-        "Macro recall",
-        "Top 3",
-        "Answers `ok`",
-        "Of those, right",
-        "90% sets cover",
-        "Calibration error",
+    chosen = ", ".join(f"{key} {value}" for key, value in world_peers.settings().items())
+    return f"{table(['Model', *_OUTSIDE], rows)}\n\nfastText's settings: {chosen}."
+
+
+def _f1(bearers, percent, chosen):
+    """Of taking all bearers of the chosen surnames for members, of whom `percent` truly are."""
+    members = bearers * percent / 100
+    return f"{200 * members[chosen].sum() / (members.sum() + bearers[chosen].sum()):.1f}"
+
+
+def census():
+    model = onoma.load()
+    names = read("outside/us-census.csv")
+    rows = []
+    for prior, country in (("The default", None), ("`--country US`", "US")):
+        found = model.predict(names["surname"], full_name=False, country=country)
+        asian = found["origin"].map(model.groups).isin(_ASIAN_GROUPS)
+        uncertain = np.average(found["origin_status"] == "uncertain", weights=names["count"])
+        rows.append(
+            [
+                prior,
+                _f1(names["count"], names["pcthispanic"], found["origin"].isin(_HISPANIC)),
+                _f1(names["count"], names["pcthispanic"], found["origin"] == "Spanish"),
+                _f1(names["count"], names["pctapi"], asian),
+                f"{uncertain:.1%}",
+            ]
+        )
+    header = ["Prior", "Hispanic", "By Spanish alone", "Asian or Pacific", "Bearers `uncertain`"]
+    return table(header, rows)
+
+
+def own_split():
+    figures = onoma.load().info["figures"]
+    shown = {
+        "balanced_accuracy": "Macro recall",
+        "top3_accuracy": "Top 3",
+        "ok_share": "Answers `ok`",
+        "ok_precision": "Of those, right",
+        "set90_coverage": "90% sets cover",
+    }
+    rows = [
+        [name, *(f"{100 * values[key]:.1f}" for key in shown), f"{values['ece']:.3f}"]
+        for name, values in (("Unseen spellings", figures), ("People at random", figures["people"]))
     ]
-    return table(["Model", *OUTSIDE], rows) + "\n\n" + table(header, own)
+    return table(["Test rows", *shown.values(), "Calibration error"], rows)
 
 
 def mashing():
-    chance, model, rows = random.Random(0), onoma.load(), []
+    chance = random.Random(0)
     keys = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
     kinds = {
         "Random letters": lambda: "".join(
@@ -196,79 +102,22 @@ def mashing():
             chance.choice(keys)[chance.randint(0, 3) :][: chance.randint(3, 6)] for _ in range(2)
         ),
     }
+    rows = []
     for kind, make in kinds.items():
-        rows.append(
-            [
-                kind,
-                f"{(model.predict([make() for _ in range(5000)])['origin_status'] == 'uncertain').mean():.1%}",
-            ]
-        )
+        statuses = onoma.load().predict([make() for _ in range(5000)])["origin_status"]
+        rows.append([kind, f"{(statuses == 'uncertain').mean():.1%}"])
     return table(["Made-up input", "Marked `uncertain`"], rows)
-
-
-def shares(seed=1, lists=30):
-    chance, model, rows = np.random.default_rng(seed), onoma.load(), []
-    for name, source in zip(OUTSIDE, _outside(), strict=True):
-        source = source.assign(
-            top=_as_outside(model.predict_proba(source["surname"]), model.labels)
-        )
-        source = source[source["top"] != ""]
-        sizes, results = source["label"].value_counts(), []
-        for _ in range(lists):
-            mix = pd.Series(chance.dirichlet(np.full(len(sizes), 0.3)), sizes.index)
-            drawn = source.sample(
-                20_000, replace=True, weights=source["label"].map(mix / sizes), random_state=chance
-            )
-            truth = drawn["label"].value_counts(normalize=True)
-            found = (
-                model.shares(drawn["surname"]).replace("Welsh", "English").groupby("origin").sum()
-            )
-            errors = [
-                truth.sub(guess, fill_value=0).abs().sum() / 2
-                for guess in (drawn["top"].value_counts(normalize=True), found["share"])
-            ]
-            large = truth[truth >= 0.01]
-            bounds = found.loc[large.index]
-            results.append(
-                [
-                    *errors,
-                    large.between(bounds["low"], bounds["high"]).mean(),
-                    (bounds["high"] - bounds["low"]).mean(),
-                ]
-            )
-        counting, em, covered, width = np.mean(results, axis=0)
-        rows.append(
-            [
-                name,
-                f"{counting:.3f}",
-                f"{em:.3f}",
-                f"**{em / counting:.2f}**",
-                f"{covered:.0%}",
-                f"{100 * width:.1f}",
-            ]
-        )
-    return table(
-        [
-            "Names from",
-            "Counting",
-            "`shares`",
-            "Ratio",
-            "Intervals that cover",
-            "Their width, points",
-        ],
-        rows,
-    )
 
 
 def origins():
     model = onoma.load()
-    sizes, figures = model.info["rows_by_label"], model.info["figures"]
+    recalls = [model.info["figures"][key] for key in ("recall", "people_recall")]
     rows = [
         [
             label,
             model.groups[label],
-            f"{sizes[label]:,}",
-            *(f"{100 * figures[key][label]:.0f}" for key in ("recall", "people_recall")),
+            f"{model.info['rows_by_label'][label]:,}",
+            *(f"{100 * recall[label]:.0f}" if label in recall else "–" for recall in recalls),
         ]
         for label in model.labels
     ]
