@@ -49,6 +49,6 @@ def needs_extra(extra: str, purpose: str) -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise OnomaError(
-            f"{purpose} needs {error.name}. Install onoma with its '{extra}' extra: "
-            f'pip install "PATH_TO_ONOMA[{extra}]"'
+            f"{purpose} needs {error.name}. Install onoma with its '{extra}' extra, as with "
+            f'`pip install ".[{extra}]"` in its folder'
         ) from error

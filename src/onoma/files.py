@@ -4,7 +4,6 @@ import errno
 import json
 import os
 import re
-import secrets
 import shutil
 import stat
 import sys
@@ -104,7 +103,7 @@ def replacing(target: Path) -> Iterator[Path]:
     clear_abandoned(target.parent)
     if target.exists() and not (os.access(target, os.W_OK) and target.stat().st_mode & 0o200):
         raise PermissionError(errno.EACCES, "it is read-only", str(target))
-    scratch = target.parent / f".partial-{os.getpid()}-{secrets.token_hex(4)}"
+    scratch = target.parent / f".partial-{os.getpid()}-{os.urandom(4).hex()}"
     try:
         # On Windows, 0o700 sets an owner-only ACL, which a file would keep after it is moved out.
         scratch.mkdir(0o700 if os.name == "posix" else 0o777)

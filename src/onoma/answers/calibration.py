@@ -18,15 +18,18 @@ class Calibration:
     known_threshold: float | None = None  # in place of `threshold`, for a name in the lexicon
 
     def evidence(self, scores: Array, lexicon: Lexicon | None = None, entries: Any = None) -> Array:
-        """[names, labels]: how well each name fits each label, with no prior. Rows sum to 1."""
+        """[names, labels]: how well each name fits each label, with no prior. Rows sum to 1.
+        It takes the place of the scores, since fresh memory costs more than the arithmetic."""
         if lexicon is None:
-            return softmax(scores * np.float32(self.scale))
+            scores *= np.float32(self.scale)
+            return softmax(scores)
         return lexicon.evidence(scores, self.scale, entries)
 
-    def probabilities(self, evidence: Array, prior: Array) -> Array:
+    def probabilities(self, evidence: Array, prior: Array, out: Array | None = None) -> Array:
         """Bayes' rule, with a floor. `prior` is [labels], or [names, labels] for one a row."""
-        probabilities: Array = evidence * prior
-        probabilities *= (1 - self.doubt) / probabilities.sum(axis=1, keepdims=True)
+        probabilities: Array = np.multiply(evidence, prior, out)
+        totals = probabilities.dot(np.ones(evidence.shape[1], evidence.dtype))
+        probabilities *= ((1 - self.doubt) / totals)[:, None]
         probabilities += self.doubt * prior
         return probabilities
 

@@ -11,7 +11,10 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
+from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
+from onoma.answers.categories import chosen_categories
+from onoma.answers.cores import on_all_cores
 from onoma.answers.countries import Countries, describe_unknown
 from onoma.answers.fields import (
     Choice,
@@ -33,7 +36,7 @@ from onoma.answers.scorer import Scorer
 from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
 from onoma.models import family_class
-from onoma.names import screening, text
+from onoma.names import screening, text, words
 from onoma.names.batch import BATCH_SIZE, Array, encode_one
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
@@ -48,6 +51,18 @@ def _shipped() -> "Classifier":
     if not SHIPPED_MODEL.is_dir():  # as in the code that travels with a logged model
         raise OnomaError("this model needs the shipped one to take full names apart. Pass surnames")
     return Classifier.load(SHIPPED_MODEL)
+
+
+def _is_one_surname(name: Any) -> bool:
+    """Whether a name needs neither screening nor taking apart."""
+    if not screening.is_plain(name):
+        return False
+    if name.isalpha():
+        return True
+    first, *others = text.normalize(name).split() or [""]
+    return not others or (
+        first in words.SURE_PARTICLES | {"van"} and len(compounds.parts_in(" ".join(others))) == 1
+    )
 
 
 class Classifier(Scorer):
@@ -136,10 +151,11 @@ class Classifier(Scorer):
         """An array [names, labels], with a row of NaN where there is no answer."""
         size, batches = self._batches(names, given, country, full_name, surname_only)
         result = np.empty((size, len(self.labels)))
-        for number, batch in enumerate(batches):
-            probabilities, status, _ = self.answer(batch)
+        for number, (probabilities, status, _) in enumerate(
+            on_all_cores(self.answer, batches, size)
+        ):
             probabilities[~text.answered(status)] = np.nan
-            result[number * BATCH_SIZE :][: len(batch)] = probabilities
+            result[number * BATCH_SIZE :][: len(status)] = probabilities
         return result
 
     def predict(
@@ -165,8 +181,10 @@ class Classifier(Scorer):
         request = Request(
             top_k, coverage, groups, all_probabilities, bearers, bool(full_name or surname_only)
         )
-        _, batches = self._batches(names, given, country, full_name, surname_only)
-        fields = joined([self.fields(batch, request) for batch in batches])
+        size, batches = self._batches(names, given, country, full_name, surname_only)
+        fields = joined(
+            list(on_all_cores(lambda batch: self.fields(batch, request), batches, size))
+        )
         index = getattr(names, "index", None)
         return as_frame(fields, None if callable(index) else index)
 
@@ -182,7 +200,7 @@ class Classifier(Scorer):
     ) -> list[tuple[str, float]]:
         """The `top_k` likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
-        if screening.is_plain_word(name) and not (full_name or given or surname_only or country):
+        if not (full_name or given or surname_only or country) and _is_one_surname(name):
             batch = encode_one(name)  # the usual call, for which most of the work falls away
             if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
                 return []
@@ -202,20 +220,25 @@ class Classifier(Scorer):
         *,
         by: Names = None,
         weights: Names = None,
+        groups: bool = False,
+        map: Mapping[str, str] | None = None,
         full_name: FullName = None,
         given: Names = None,
         surname_only: bool = False,
         country: Names = None,
     ) -> "pd.DataFrame":
-        """The list's estimated make-up: `origin`, `share`, `low` and `high`.
+        """The list's estimated make-up: `origin`, `share`, `low` and `high`, the `rows` behind it,
+        and `sampling_low` and `sampling_high`, which leave out the model's own error.
 
         `by` is a column whose values are estimated apart, and come back as `group`. `weights` is
-        how many people each row stands for.
+        how many people each row stands for. `groups` adds origins up by the model's groups, and
+        `map` by your own categories, as {origin or group: category}.
         """
+        categories = chosen_categories(self, groups, map)
         size, batches = self._batches(names, given, country, full_name, surname_only)
         columns = {"by": by, "weights": weights}
         lists = [None if c is None else as_column(c, size, k) for k, c in columns.items()]
-        return shares_frame(self, batches, *lists)
+        return shares_frame(self, batches, categories, *lists)
 
     def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame | str") -> Self:
         """This model for a list with another make-up.

@@ -19,12 +19,15 @@ def spaced(batch: Batch) -> Array:
     return found
 
 
+def parts_in(form: str) -> list[str]:
+    return [word for word in form.split() if len(word) > 1 and word not in _JOINERS]
+
+
 def parts_of(names: Sequence[str]) -> dict[int, tuple[str, str]]:
     """The first and the last part of each name that has several, by its place."""
     found = {}
-    for place, form in enumerate(text.normalize_all(names)):
-        parts = [word for word in form.split() if len(word) > 1 and word not in _JOINERS]
-        if len(parts) > 1:
+    for place, form in enumerate(text.normalize(text.END.join(names)).split(text.END)):
+        if len(parts := parts_in(form)) > 1:
             found[place] = parts[0], parts[-1]
     return found
 

@@ -10,7 +10,7 @@ from onoma.answers.folder import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text, words
 from onoma.names.batch import Array, Batch, cleaned, encode
-from onoma.names.lexicon import Lexicon
+from onoma.names.lexicon import Lexicon, row_maxima
 from onoma.names.vectorizer import Vectorizer
 
 _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
@@ -31,14 +31,14 @@ def combined(evidence: Array, factors: Array) -> Array:
 
 @dataclass(frozen=True)
 class GivenNames:
-    """A second `ngram` model. Its say for a label is (floor + (1 - floor) × fit) ** weight."""
+    """A second `ngram` model. Its say for a label is (floor + fit / best fit) ** weight."""
 
     model: NGram
     lexicon: Lexicon
     vectorizer: Vectorizer  # for its scripts
     coverage: Array  # [labels]: from 0 to 1, how well the label's given names are known
-    weight: float = 0.7
-    floor: float = 0.1  # many people have a given name from elsewhere
+    weight: float = 0.9
+    floor: float = 0.015  # many people have a given name from elsewhere
     threshold: float = 0.5  # for `uncertain`, where there is a given name
     name_orders: list[str] | None = None  # by label, as origins.csv has them
 
@@ -69,7 +69,7 @@ class GivenNames:
 
     def factors(self, fits: Array, firsts: Array, middles: Array) -> Array:
         """[people, labels]"""
-        says = np.exp(np.float32(self.weight) * np.log(self.floor + (1 - self.floor) * fits))
+        says = np.exp(np.float32(self.weight) * np.log(self.floor + fits / row_maxima(fits)))
         factors: Array = says[firsts]
         with_middle = np.flatnonzero(middles)
         factors[with_middle] *= says[middles[with_middle]] ** np.float32(_MIDDLE_WEIGHT)

@@ -10,7 +10,7 @@ from onoma.answers.given import GivenNames
 from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
 from onoma.names import fullnames, screening, text, words
-from onoma.names.batch import Array, cleaned, encode
+from onoma.names.batch import Array, Texts, cleaned, encode
 from onoma.names.fullnames import Order, Parts, Readings
 from onoma.names.lexicon import Lexicon
 from onoma.names.words import telling_words
@@ -42,9 +42,7 @@ def _is_plain_pair(head: str, tail: str) -> bool:
         and head.lower() not in words.ALL
         and tail.lower() not in words.ALL
         and same_case
-        and (
-            both.isascii() or (screening.is_plain_word(both) and not fullnames.UNSPACED.match(both))
-        )
+        and (both.isascii() or (screening.is_plain(both) and not fullnames.UNSPACED.match(both)))
     )
 
 
@@ -59,7 +57,7 @@ class NameReader:
         chances = [_SURNAME_FIRST.get(order, _SURNAME_FIRST_ELSEWHERE) for order in orders]
         self._surname_first = np.array(chances, np.float32)
         self._two_surnames = np.array([order == "two-surnames" for order in orders], np.float32)
-        self._middle_names = np.array([order == "middle-names" for order in orders], np.float32)
+        self._long_given = np.array([o not in ("", "two-surnames") for o in orders], np.float32)
 
     def _origins(self, surnames: Sequence[str]) -> tuple[Array, Array]:
         """[names, labels] probabilities, and bearers."""
@@ -107,8 +105,8 @@ class NameReader:
         both = origins + self._origins([parts.surname for parts in usual])[0]
         as_given = _bearers(self._given.lexicon, middles)
         iberian = (both @ self._two_surnames > 0.7) & (bearers >= as_given)
-        # In English a surname often serves as a middle name: John Fitzgerald Kennedy.
-        elsewhere = (both @ self._middle_names < 0.7) & (bearers > 3 * as_given)
+        # Many a surname also serves in a given name: John Fitzgerald Kennedy, Min Chae Kim.
+        elsewhere = (both @ self._long_given < 0.7) & (bearers > 3 * as_given)
         found: Array = joined | iberian | elsewhere
         return found
 
@@ -172,7 +170,7 @@ class NameReader:
         chosen = self._choose([fullnames.readings(name, order) for name in repaired])
         for row, parts in zip(others, chosen, strict=True):
             surnames[row], given[row] = parts if status[row] == text.OK else ("", "")
-        return surnames, given, status
+        return Texts(surnames), Texts(given), status
 
     def holds_full_names(self, spaced: Sequence[str], filled: int) -> bool:
         """Whether many of `filled` names plainly hold a given name as well as a surname."""

@@ -4,6 +4,8 @@ A model folder holds no code. It records what the code did, and loading it check
 does the same.
 """
 
+import inspect
+import zlib
 from pathlib import Path
 from typing import Any
 
@@ -14,6 +16,7 @@ from onoma.errors import OnomaError
 from onoma.models import Model
 from onoma.names import text
 from onoma.names.batch import encode
+from onoma.project import PACKAGE
 
 _PROBES = ["Nakamura", "Kowalski", "van der Berg", "O'Núñez", "Li", "Иванова", "田中"]
 _FIRST_ANYASCII = "0.3.3"  # for folders that record none
@@ -25,9 +28,16 @@ def _probe_scores(model: Model) -> list[list[float]]:
     return scores
 
 
+def _source_checksum(model: Model) -> str:
+    """Of the files that score a family which needs no other library. Blank for the others."""
+    files = [*sorted((PACKAGE / "names").glob("*.py")), Path(inspect.getfile(type(model)))]
+    return "" if model.libraries else f"{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
+
+
 def rules_of(model: Model) -> dict[str, Any]:
     return {
         "anyascii": anyascii.__version__,
+        "source": _source_checksum(model),
         "text": text.rules_digest(),
         "probes": _probe_scores(model),
     }
@@ -40,6 +50,8 @@ def check_rules(recorded: dict[str, Any], model: Model, folder: Path) -> None:
             f"the model in {folder} was trained with anyascii {version}, and "
             f"{anyascii.__version__} may spell names otherwise. Run: pip install anyascii=={version}"
         )
+    if recorded.get("source") and recorded["source"] == _source_checksum(model):
+        return  # the very same code, which saves a tenth of a short command's time
     if "text" in recorded and not (
         recorded["text"] == text.rules_digest()
         and np.allclose(recorded["probes"], _probe_scores(model), _TOLERANCE, _TOLERANCE)

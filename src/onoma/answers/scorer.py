@@ -13,7 +13,7 @@ from onoma.answers.people import People
 from onoma.answers.plausibility import Plausibility
 from onoma.models import Model
 from onoma.names import text
-from onoma.names.batch import Array, Batch, encode
+from onoma.names.batch import Array, Batch, cleaned, encode
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.names.screening import are_placeholders
@@ -75,7 +75,7 @@ class Scorer:
         return evidence, self.lexicon.bearers[entries]
 
     def _score_by_parts(self, people: People, rows: Array, evidence: Array) -> None:
-        parts = compounds.parts_of([people.surnames[row] for row in rows.tolist()])
+        parts = compounds.parts_of(cleaned([people.surnames[row] for row in rows.tolist()]))
         if parts:
             of_parts, _ = self.surname_evidence(
                 encode([p for pair in parts.values() for p in pair])
@@ -115,7 +115,7 @@ class Scorer:
 
     def answer(self, people: People) -> Answers:
         evidence, status, bearers, thresholds = self.read(people)
-        probabilities = self.calibration.probabilities(evidence, self.priors(people))
+        probabilities = self.calibration.probabilities(evidence, self.priors(people), evidence)
         best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
         status[(best < thresholds) & (status == text.OK)] = text.UNCERTAIN
         return Answers(probabilities, status, bearers)

@@ -1,5 +1,6 @@
 """The `onoma` command. Each command imports its libraries when it runs, so that start-up is quick."""
 
+import os
 import sys
 from typing import Any
 
@@ -14,6 +15,8 @@ from onoma.errors import reported
 class _Commands(click.Group):
     def main(self, args: Any = None, *more: Any, **options: Any) -> Any:
         if args is None:  # a real command line, not a call from Python
+            # Our matrices are small, so BLAS's threads would only start slowly and then spin.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             hand_over_to_project(sys.argv[1:])
         return super().main(args, *more, **options)
 

@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 
 from onoma.models import Model
-from onoma.names.batch import SYMBOLS, Array, Batch
+from onoma.names.batch import SYMBOLS, Array, Batch, padded
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import ORDER, FoldedKeys, folded_keys, marked_keys
 from onoma.names.vectorizer import Vectorizer
@@ -43,6 +43,7 @@ class NGram(Model):
         # The log-odds of one unit of the table, for a new name and for one that it holds whole.
         # Only tables of folder format 1 hold any: since then, names/lexicon.py does.
         self.steps = config["step"] * np.array([1, config["mixing"].get("known", 1)], np.float32)
+        self._has_lexicon = "known" in config["mixing"]
         self._gram_rows = longest_gram_rows(arrays["grams"], arrays["orders"])
         self._index = KeyIndex(arrays["pilots"], arrays["slots"])
 
@@ -76,18 +77,18 @@ class NGram(Model):
 
     def scores(self, batch: Batch) -> Array:
         total = np.zeros((len(batch.status), self.table.shape[1]), np.int16)
-        name_rows = np.zeros(len(total), np.int64)
         for rows, letters in batch.folded:
-            found = self.folded_rows(letters)  # [keys, names], with the whole name's key last
-            total[rows] = self._sum(found)
-            name_rows[rows] = found[-1]
-        for rows, points in batch.marked:
+            total[rows] = self._sum(self.folded_rows(letters))
+        for rows, points in padded(batch.marked) if len(batch.marked) > 1 else batch.marked:
             total[rows] += self._sum(self.marked_rows(points, batch.scripts[rows]))
-        scores: Array = total * self.steps.take(self._in_table(name_rows))[:, None]
+        scores = total.astype(np.float32)
+        scores *= (
+            self.steps.take(self.knows(batch))[:, None] if self._has_lexicon else self.steps[0]
+        )
         return scores
 
     def knows(self, batch: Batch) -> Array:
         known = np.zeros(len(batch.status), bool)
-        for rows, letters in batch.folded:
+        for rows, letters in batch.folded if self._has_lexicon else ():
             known[rows] = self._in_table(self.folded_rows(letters)[-1])
         return known

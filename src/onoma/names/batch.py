@@ -7,6 +7,7 @@ neighbours, and one long name costs no more than itself.
 import functools
 import zlib
 from collections.abc import Sequence
+from itertools import groupby
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -23,6 +24,7 @@ PLAIN = 0  # nothing but a to z
 MARKED_LATIN = 1  # with an accent, a space or an apostrophe
 
 _LETTER_CODES = bytes.maketrans(bytes(range(97, 123)), bytes(range(1, SYMBOLS)))
+_LENGTHS_AT_ONCE = 8
 _UNMET = 0
 _script_codes = np.zeros(0x110000, np.uint32)  # a character's script code plus one, once met
 _script_names = {PLAIN: text.LATIN, MARKED_LATIN: text.LATIN}
@@ -96,16 +98,36 @@ def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Sa
     return blocks
 
 
-def cleaned(names: Sequence[Any]) -> Sequence[str]:
-    """Text that is safe to join. Most batches already are, which three passes of C can tell."""
-    all_text = set(map(type, names)) == {str}
-    if (
-        all_text
-        and max(map(len, names)) <= text.MAX_TYPED_LENGTH
-        and text.END not in "".join(names)
-    ):
+class Texts(list[str]):
+    """Names that are known to be safe to join, and so need no second look."""
+
+
+def cleaned(names: Sequence[Any]) -> Texts:
+    if type(names) is Texts:
         return names
-    return list(map(text.as_text, names))
+    try:
+        joined = "".join(names)
+    except TypeError:  # some are missing, or are numbers
+        return cleaned([name if type(name) is str else text.as_text(name) for name in names])
+    if text.END in joined or max(map(len, names), default=0) > text.MAX_TYPED_LENGTH:
+        return Texts(map(text.as_text, names))
+    return Texts(names)
+
+
+def padded(blocks: list[SameLength]) -> list[SameLength]:
+    """Blocks of similar lengths as one, with zeros after the shorter names. Each NumPy call has a
+    fixed cost, which a block of a few names does not repay."""
+    merged = []
+    for _, alike in groupby(blocks, lambda block: (len(block.codes) - 1) // _LENGTHS_AT_ONCE):
+        members = list(alike)
+        rows = np.concatenate([block.rows for block in members])
+        codes = np.zeros((len(members[-1].codes), len(rows)), members[0].codes.dtype)
+        first = 0
+        for block in members:
+            codes[: len(block.codes), first : first + len(block.rows)] = block.codes
+            first += len(block.rows)
+        merged.append(SameLength(rows, codes))
+    return merged
 
 
 def _forms_and_folds(names: Sequence[Any]) -> tuple[Array, str, str]:

@@ -59,14 +59,16 @@ def script_keys(scripts: Array) -> Array:
 
 
 def marked_keys(points: Array, scripts: Array) -> Array:
-    """[length, names] -> [keys, names], in the order of `MarkedKeys`."""
+    """[length, names] -> [keys, names], in the order of `MarkedKeys`. Zeros after a name give only
+    keys that no model has."""
     length = len(points)
     edged = np.zeros((length + 2, points.shape[1]), np.int64)
     edged[1:-1] = points
     singles = (edged + 1) * _MARKED_GRAM[0]
     pairs = (singles[:-1] + edged[1:]) * _MARKED_GRAM[1]
     triples = (pairs[:-1] + edged[2:]) * _MARKED_GRAM[2]
-    script = [script_keys(scripts), scripts * _SCRIPT[min(length, LONGEST_SCRIPT_LENGTH)]]
+    lengths = (points[:LONGEST_SCRIPT_LENGTH] > 0).sum(axis=0)
+    script = [script_keys(scripts), scripts * _SCRIPT.take(lengths)]
     whole = _MARKED_NAME[None, :length].dot(edged[1:-1])
     return np.concatenate([singles[1:-1], pairs, triples, script, whole])
 

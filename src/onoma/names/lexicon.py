@@ -14,10 +14,18 @@ from onoma.names.keys import name_keys
 _ARRAYS = ("pilots", "slots", "bearers", "labels", "rates", "sizes", "rarity")
 
 
-def softmax(scores: Array) -> Array:
-    powers: Array = np.exp(scores - scores.max(axis=1, keepdims=True))
-    powers /= powers.sum(axis=1, keepdims=True)
-    return powers
+def row_maxima(values: Array) -> Array:
+    """[rows, 1]. On short rows NumPy's `argmax` is three times as quick as its `max`."""
+    maxima: Array = values[np.arange(len(values)), values.argmax(axis=1), None]
+    return maxima
+
+
+def softmax(scores: Array, total: Any = 1) -> Array:
+    """In place. Each row then sums to `total`."""
+    scores -= row_maxima(scores)
+    np.exp(scores, out=scores)
+    scores *= (total / scores.dot(np.ones(scores.shape[1], scores.dtype)))[:, None]
+    return scores
 
 
 @dataclass(frozen=True)
@@ -48,16 +56,19 @@ class Lexicon:
 
     def evidence(self, scores: Array, scale: float, entries: Array) -> Array:
         """The spelling's [names, labels] scores, with each name's counts mixed in: the more bearers,
-        the more. Rows sum to 1."""
-        scales = np.where(entries > 0, scale * self.scale, scale).astype(np.float32)
-        spelling = softmax(scores * scales[:, None] + self.rarity)
-        bearers = self.bearers[entries]
+        the more. Rows sum to 1. It works in place."""
+        bearers = self.bearers.take(entries)
         trust = bearers / (bearers + np.float32(self.spelling_bearers))
-        spelling *= (1 - trust)[:, None]
+        scales = np.where(entries, np.float32(scale * self.scale), np.float32(scale))
+        evidence = scores
+        evidence *= scales[:, None]
+        evidence += self.rarity
+        softmax(evidence, total=1 - trust)
         known = np.flatnonzero(entries)
-        own = entries[known]
-        spelling[known[:, None], self.labels[own]] += trust[known, None] * self.rates[own]
-        return spelling
+        own = entries.take(known)
+        cells = known[:, None] * evidence.shape[1] + self.labels.take(own, 0)
+        evidence.reshape(-1)[cells] += trust[known, None] * self.rates.take(own, 0)
+        return evidence
 
     def bearers_by_label(self, entry: int) -> dict[int, float]:
         counts = self.rates[entry] * self.sizes[self.labels[entry]]

@@ -2,12 +2,13 @@
 
 import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
+from itertools import compress
 
 import numpy as np
 
 from onoma.names import text, words
-from onoma.names.batch import Array, cleaned, encode
+from onoma.names.batch import Array, Texts, cleaned, encode
 from onoma.names.keys import name_keys
 from onoma.names.words import is_initials, word_key
 
@@ -23,8 +24,12 @@ _NEVER_A_NAME = re.compile(
 _BETWEEN_PEOPLE = re.compile(
     rf"[;|&\n]|\s+et\.? al\b\.?|\s(?:{'|'.join(sorted(words.BETWEEN_PEOPLE))})\s", re.I
 )
-_PLAIN = re.compile(r"[^\W\d_]+(?:[ '’-][^\W\d_]+){0,3}")
-_SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE | words.PLACEHOLDERS
+# Digits and most punctuation, which takes in most of mojibake's second letters; then the others.
+_UNUSUAL = re.compile(
+    "[\n!-&(-,./0-@[-`{-¿ˆ˜ƒ—‘‚-›€™，；ŒœŠšŸŽž–’](?<![^Â-ï][ŒœŠšŸŽž–’])(?<!^[ŒœŠšŸŽž–’])"
+)
+_LONG_NAME = 30  # characters
+_SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE
 _MAX_WORDS = 8  # more make a sentence
 
 
@@ -125,35 +130,41 @@ def split_people(cell: str, separator: str, full: bool) -> list[str]:
     return people or [cell]
 
 
-def is_plain_word(name: object) -> bool:
-    """Whether screening would leave a cell as it is."""
-    plain = isinstance(name, str) and name.isalpha() and not _MOJIBAKE.search(name)
-    return plain and word_key(str(name)) not in words.PLACEHOLDERS
+def is_plain(name: object) -> bool:
+    """Whether screening would leave this cell as it is."""
+    if not isinstance(name, str) or _UNUSUAL.search(name) or len(name) > _LONG_NAME:
+        return False
+    found = name.lower().split()
+    return word_key(name) not in words.PLACEHOLDERS and (
+        len(found) < 2 or _SUSPECT.isdisjoint(found)
+    )
 
 
-def _flags(test: Callable[[str], bool], names: Sequence[str]) -> Array:
-    return np.frombuffer(bytes(map(test, names)), np.bool_)
+def _rows_to_look_at(names: Texts) -> set[int]:
+    """Nearly all cells are plain, which a few passes of C over all of them can tell."""
+    joined = text.END.join(names)
+    rows = set()
+    row = start = 0
+    for found in _UNUSUAL.finditer(joined):
+        row += joined.count(text.END, start, found.start())
+        start = found.start()
+        rows.add(row)
+    spaced = {name for name in names if " " in name} if " " in joined else set()
+    suspects = {
+        n for n in spaced if len(n) > _LONG_NAME or not _SUSPECT.isdisjoint(n.lower().split())
+    }
+    if suspects:
+        rows.update(compress(range(len(names)), map(suspects.__contains__, names)))
+    return rows
 
 
-def screen(cells: Sequence[object], full: bool = False) -> tuple[Sequence[str], Array]:
-    """The cells as repaired text, and a status for each. Plain words need no second look."""
-    names = cleaned(cells)
+def screen(cells: Sequence[object], full: bool = False) -> tuple[Texts, Array]:
+    """The cells as repaired text, and a status for each."""
+    names = Texts(cleaned(cells))
     status = np.zeros(len(names), np.uint8)
-    odd = ~_flags(str.isalpha, names)
-    beyond_ascii = np.flatnonzero(~_flags(str.isascii, names)).tolist()
-    if _MOJIBAKE.search(" ".join([names[row] for row in beyond_ascii])):
-        odd[beyond_ascii] = True
-    mended = {}
-    for row in np.flatnonzero(odd).tolist():
-        name = names[row]
-        plain = _PLAIN.fullmatch(name) and _SUSPECT.isdisjoint(name.lower().split())
-        if name and not (plain and (name.isascii() or not _MOJIBAKE.search(name))):
-            mended[row] = name = repaired(name)
-            status[row] = status_of(name, full)
-    if mended:
-        names = list(names)
-        for row, name in mended.items():
-            names[row] = name
+    for row in _rows_to_look_at(names):
+        names[row] = repaired(names[row])
+        status[row] = status_of(names[row], full)
     return names, status
 
 

@@ -8,7 +8,15 @@ from typing import Self
 import numpy as np
 
 from onoma.names import text
-from onoma.names.batch import PLAIN, Array, Batch, SameLength, script_code, script_names
+from onoma.names.batch import (
+    MARKED_LATIN,
+    PLAIN,
+    Array,
+    Batch,
+    SameLength,
+    script_code,
+    script_names,
+)
 
 UNKNOWN = "<unk>"  # index 0
 # A stray foreign letter in the training rows does not teach a script.
@@ -63,7 +71,10 @@ class Vectorizer:
     def statuses(self, batch: Batch) -> Array:
         """Each name's status, as far as its characters tell."""
         status = batch.status.copy()
-        for script in np.unique(batch.scripts).tolist():
+        for script in set(batch.scripts[batch.scripts > MARKED_LATIN].tolist()) | {
+            PLAIN,
+            MARKED_LATIN,
+        }:
             if script not in self.script_codes:
                 status[(batch.scripts == script) & (status == text.OK)] = text.UNKNOWN_SCRIPT
         return status

@@ -2,10 +2,10 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from itertools import accumulate, chain, islice, tee
-from statistics import mode
 from typing import Any
 
 from onoma.errors import OnomaError, say
@@ -26,6 +26,10 @@ def checked_delimiter(delimiter: str) -> str:
     if len(delimiter) != 1 or delimiter in '"\r\n':
         raise OnomaError(f"the delimiter must be one character, or the word tab, not {delimiter!r}")
     return delimiter
+
+
+def _commonest(widths: list[int]) -> int:
+    return Counter(widths).most_common(1)[0][0]
 
 
 def _lines_in(row: list[str]) -> int:
@@ -56,7 +60,7 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layo
         # A comma that a space always follows is punctuation, as in "Smith, John".
         prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
         splits_most = not prose and widths.count(1) <= 0.3 * len(widths)
-        width = max(widths[0], mode(widths))
+        width = max(widths[0], _commonest(widths))
         alike = round(widths.count(width) / len(widths), 1)
         return layout.marked, splits_most, alike, width * (delimiter != ",")
 
@@ -188,7 +192,7 @@ def read_delimited(
         delimiter,
         quoting=options.quoting and not (is_list and stray_quote),
         width=len(fields["header"]),
-        usual_width=mode([len(row) for row in rows[start + 1 :] if row] or [0]),
+        usual_width=_commonest([len(row) for row in rows[start + 1 :] if row] or [0]),
     )
     size = min(max(_CHUNK_CHARACTERS * len(sample) // (sum(map(len, sample)) + 1), 1), CHUNK_ROWS)
     chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, size, name, shape)

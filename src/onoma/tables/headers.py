@@ -13,7 +13,8 @@ def header_key(header: str) -> str:
 
 
 def _keys(listing: str) -> frozenset[str]:
-    return frozenset(map(header_key, listing.split()))
+    """Each header is listed as its key: фамилия is familiya."""
+    return frozenset(listing.split())
 
 
 # A kind of column has tiers of headers, the surest first.
@@ -23,8 +24,8 @@ SURNAME = (
     _keys(
         "surname surnames lastname lastnames namelast familyname familynames lname nachname "
         "familienname apellido apellidos nomdefamille cognome sobrenome achternaam nazwisko "
-        "efternamn etternavn efternavn sukunimi příjmení priezvisko prezime soyad soyadı фамилия "
-        "прізвище"
+        "efternamn etternavn efternavn sukunimi prijmeni priezvisko prezime soyad soyadi familiya "
+        "prizvishche"
     ),
     _keys("last name names nom fullname fullnames"),
     _keys(
@@ -41,10 +42,10 @@ COUNT = (_keys("count counts bearers frequency freq"),)
 SPLIT = (_keys("split"),)
 # What training data may also say of each person.
 DETAILS = {
-    "given": _keys("given givenname givennames firstname namefirst forename vorname prénom"),
+    "given": _keys("given givenname givennames firstname namefirst forename vorname prenom"),
     "country": _keys("country"),
     "sex": _keys("sex gender"),
-    "world_source": _keys("world_source"),
+    "world_source": _keys("worldsource"),
     "group": _keys("group"),
 }
 SHARE = (_keys("share shares prior probability proportion percent percentage pct weight count"),)

@@ -18,7 +18,16 @@ from onoma.tracking.code_copy import copy_code
 
 _SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
-_LIBRARIES = ("mlflow", "numpy", "pandas", "anyascii", "safetensors", "ftfy", "pylatexenc")
+_LIBRARIES = (
+    "mlflow",
+    "numpy",
+    "pandas",
+    "anyascii",
+    "safetensors",
+    "ftfy",
+    "pylatexenc",
+    "threadpoolctl",
+)
 
 
 def _signature(classifier: Classifier) -> ModelSignature:

@@ -18,7 +18,7 @@ from onoma.training.ngram import fit as ngram
 
 _FEW_BEARERS = 10  # a label with so many given names is half known
 # Of `weight` and `floor`. Wrong labels push the floor up, until Robert E. Lee stays Korean.
-_BOUNDS = ((0.0, 0.95), (0.02, 0.3))
+_BOUNDS = ((0.0, 1.2), (0.002, 0.015))
 _PULL = 5  # of their starting values, in held-out people
 
 
@@ -66,7 +66,7 @@ def weigh_given(given: GivenNames, scorer: Scorer, people: pd.DataFrame) -> Give
         drift = values - start
         return float(_PULL * (weights @ weights) * (drift @ drift) - weights @ np.log(chances))
 
-    options = {"xatol": 0.01, "fatol": 1e-4, "initial_simplex": start + np.eye(3, 2) * 0.15}
+    options = {"xatol": 0.005, "fatol": 1e-4, "initial_simplex": start * (1 - np.eye(3, 2) * 0.3)}
     fitted = tried(
         optimize.minimize(loss, start, (), "Nelder-Mead", bounds=_BOUNDS, options=options).x
     )
