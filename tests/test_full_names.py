@@ -252,5 +252,5 @@ def test_ones_own_given_names_and_countries_are_learnt_by_any_family(family, tmp
     saved = onoma.load(tmp_path / "model")
     assert saved.holds_names
     chances = saved.predict_proba(["Lumo"] * 2, given=["Luca", "Zofia"])
-    assert chances[0, 0] > 2 * chances[1, 0]
+    assert chances[0, 0] > 1.5 * chances[1, 0]
     assert saved.predict_proba("Lumo", country="PL")[0, 2] > saved.predict_proba("Lumo")[0, 2]

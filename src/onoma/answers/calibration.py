@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from onoma.names.batch import Array
-from onoma.names.lexicon import Lexicon, softmax
+from onoma.names.lexicon import Lexicon, row_sums, softmax
 
 
 @dataclass(frozen=True)
@@ -28,8 +28,7 @@ class Calibration:
     def probabilities(self, evidence: Array, prior: Array, out: Array | None = None) -> Array:
         """Bayes' rule, with a floor. `prior` is [labels], or [names, labels] for one a row."""
         probabilities: Array = np.multiply(evidence, prior, out)
-        totals = probabilities.dot(np.ones(evidence.shape[1], evidence.dtype))
-        probabilities *= ((1 - self.doubt) / totals)[:, None]
+        probabilities *= (1 - self.doubt) / row_sums(probabilities)
         probabilities += self.doubt * prior
         return probabilities
 

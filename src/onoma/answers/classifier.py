@@ -36,7 +36,7 @@ from onoma.answers.scorer import Scorer
 from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
 from onoma.models import family_class
-from onoma.names import screening, text, words
+from onoma.names import fullnames, screening, text
 from onoma.names.batch import BATCH_SIZE, Array, encode_one
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
@@ -61,7 +61,7 @@ def _is_one_surname(name: Any) -> bool:
         return True
     first, *others = text.normalize(name).split() or [""]
     return not others or (
-        first in words.SURE_PARTICLES | {"van"} and len(compounds.parts_in(" ".join(others))) == 1
+        first in fullnames.LEADING_PARTICLES and len(compounds.parts_in(" ".join(others))) == 1
     )
 
 

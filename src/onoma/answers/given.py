@@ -10,7 +10,7 @@ from onoma.answers.folder import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text, words
 from onoma.names.batch import Array, Batch, cleaned, encode
-from onoma.names.lexicon import Lexicon, row_maxima
+from onoma.names.lexicon import Lexicon, row_maxima, row_sums
 from onoma.names.vectorizer import Vectorizer
 
 _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
@@ -20,12 +20,12 @@ _HARDLY_ALLOWED = 0.01  # of the best origin's evidence; no given name may speak
 def combined(evidence: Array, factors: Array) -> Array:
     """The surname's evidence, reweighted. A given name chooses among the origins that the surname
     allows: it lifts no other by more than it lifts the surname's best."""
-    rows, best = np.arange(len(evidence)), evidence.argmax(axis=1)
+    rows = np.arange(len(evidence))
+    best = evidence.argmax(axis=1)
     barred = evidence < _HARDLY_ALLOWED * evidence[rows, best, None]
-    joint: Array = evidence * np.minimum(
-        factors, factors[rows, best, None], out=factors, where=barred
-    )
-    joint /= joint.sum(axis=1, keepdims=True)
+    joint: Array = np.where(barred, np.minimum(factors, factors[rows, best, None]), factors)
+    joint *= evidence
+    joint /= row_sums(joint)
     return joint
 
 
@@ -58,8 +58,7 @@ class GivenNames:
         rows = {"": 0}
         first, middle = {}, {}
         for name in dict.fromkeys(names):
-            plain = len(name) > 3 and name.isalpha() and name.lower() not in words.NOT_GIVEN
-            found = [name] if plain else words.telling_words(name) or [""]
+            found = words.telling_words(name) or [""]
             first[name] = rows.setdefault(found[0], len(rows))
             if len(found) > 1:
                 middle[name] = rows.setdefault(found[1], len(rows))

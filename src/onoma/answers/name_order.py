@@ -12,6 +12,7 @@ from onoma.errors import OnomaError
 from onoma.names import fullnames, screening, text, words
 from onoma.names.batch import Array, Texts, cleaned, encode
 from onoma.names.fullnames import Order, Parts, Readings
+from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.names.words import telling_words
 
@@ -23,27 +24,13 @@ _UNSEEN = 0.3  # bearers, for a word that a lexicon lacks
 # also take the Western order.
 _FOREIGN_IF_USUAL, _FOREIGN_IF_TURNED = 0.3, 0.02
 _INITIALS = 3000  # as many bearers of a given name as any one set of initials is worth
+_WORTH_A_LOOK = 0.3  # the least odds, by bearers alone, at which a name might be surname first
 _SAMPLE, _FULL_SHARE = 100, 0.4
 
 
 def _bearers(lexicon: Lexicon, names: Sequence[str]) -> Array:
     bearers: Array = lexicon.bearers[lexicon.entries(encode(names))]
     return bearers + _UNSEEN
-
-
-def _is_plain_pair(head: str, tail: str) -> bool:
-    """Two ordinary words, as most names are. They need no parsing."""
-    both = head + tail
-    # Short capitals may be initials, and capitals beside small letters mark the surname.
-    same_case = head.isupper() == tail.isupper() and (len(tail) > 3 or not tail.isupper())
-    return (
-        both.isalpha()
-        and min(len(head), len(tail)) > 2
-        and head.lower() not in words.ALL
-        and tail.lower() not in words.ALL
-        and same_case
-        and (both.isascii() or (screening.is_plain(both) and not fullnames.UNSPACED.match(both)))
-    )
 
 
 class NameReader:
@@ -86,15 +73,26 @@ class NameReader:
         more: Array = self._chance(turned, turned=True) > for_usual
         return more
 
-    def _could_lead(self, heads: Sequence[str]) -> Array:
-        """A quick first look, which spares most names the full one: John never is the surname."""
-        distinct = list(dict.fromkeys(heads))
-        batch = encode(distinct)
+    def _surname_odds(self, found: Sequence[str]) -> Array:
+        """For each word, its bearers as a surname over its bearers as a given name."""
+        places = {word: place for place, word in enumerate(dict.fromkeys(found))}
+        batch = encode(list(places))
+        keys = name_keys(batch)
         as_surname, as_given = (
-            x.bearers[x.entries(batch)] for x in (self._surnames, self._given.lexicon)
+            own.bearers[own.entries(batch, keys)] + _UNSEEN
+            for own in (self._surnames, self._given.lexicon)
         )
-        could = dict(zip(distinct, (3 * as_surname > as_given + 1).tolist(), strict=True))
-        return np.fromiter(map(could.__getitem__, heads), bool, len(heads))
+        odds: Array = (as_surname / as_given)[list(map(places.__getitem__, found))]
+        return odds
+
+    def _could_lead(self, heads: Sequence[str], tails: Sequence[str]) -> Array:
+        """A quick first look, which spares most names the full one: John is seldom the surname."""
+        odds = self._surname_odds(heads)
+        could: Array = odds > _WORTH_A_LOOK
+        could[could] = odds[could] > _WORTH_A_LOOK * self._surname_odds(
+            list(compress(tails, could))
+        )
+        return could
 
     def _paired(self, usual: Sequence[Parts], paired: Sequence[Parts]) -> Array:
         """Which of these have two surnames: García Márquez, but not Carlos Pérez or Harvey Oswald."""
@@ -127,7 +125,10 @@ class NameReader:
 
         prefer({row: own.paired for row, own in enumerate(found) if own.paired}, self._paired)
         turned = {row: own.turned for row, own in enumerate(found) if own.turned}
-        could = self._could_lead([parts.surname for parts in turned.values()])
+        could = self._could_lead(
+            [parts.surname for parts in turned.values()],
+            [found[row].usual.surname for row in turned],
+        )
         pairs = zip(turned.items(), could, strict=True)
         prefer({row: parts for (row, parts), yes in pairs if yes or not parts.given}, self._turned)
         for row, parts in enumerate(chosen):
@@ -142,26 +143,26 @@ class NameReader:
                 f"full_name must be True, False or one of {', '.join(get_args(Order))}"
             )
         names = cleaned(cells)
-        surnames, given = list(names), [""] * len(names)
+        surnames = list(names)
+        given = [""] * len(names)
         pairs, others = [], []
-        for row, name in enumerate(names):
-            head, _, tail = name.partition(" ")
-            if head[-1:] == "," and _is_plain_pair(head[:-1], tail):
-                surnames[row], given[row] = head[:-1], tail
-            elif _is_plain_pair(head, tail):
-                surnames[row], given[row] = tail, head
-                pairs.append(row)
-            else:
+        for row, pair in enumerate(fullnames.plain_pairs(names)):
+            if not pair:
                 others.append(row)
+            elif pair[1]:  # a comma
+                surnames[row], _, given[row] = pair
+            else:
+                given[row], _, surnames[row] = pair
+                pairs.append(row)
 
         turned = pairs if order == "family-first" else []
         if order == "auto" and pairs:
-            rows = np.array(pairs)[self._could_lead([given[row] for row in pairs])].tolist()
-            usual = [Parts(surnames[row], given[row]) for row in rows]
-            if rows:
-                turned = np.array(rows)[
-                    self._turned(usual, [Parts(g, s) for s, g in usual])
-                ].tolist()
+            could = self._could_lead(
+                [given[row] for row in pairs], [surnames[row] for row in pairs]
+            )
+            if rows := list(compress(pairs, could)):
+                usual = [Parts(surnames[row], given[row]) for row in rows]
+                turned = list(compress(rows, self._turned(usual, [Parts(g, s) for s, g in usual])))
         for row in turned:
             surnames[row], given[row] = given[row], surnames[row]
 

@@ -1,8 +1,8 @@
 """Takes a full name apart, as far as its form tells. answers/name_order.py settles the rest."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Literal, NamedTuple
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 from onoma.names import words as lists
 from onoma.names.screening import without_asides
@@ -13,6 +13,12 @@ Order = Literal["auto", "given-first", "family-first"]
 UNSPACED = re.compile("[\u3400-\u9fff\uac00-\ud7a3]{2,5}")
 _PATRONYMIC = re.compile("(?:ovich|evich|ovna|evna|ivna|ovych|ichna)$")
 _PASSPORT_START = re.compile(r"^P<[A-Z<]{3}|^P[A-Z][A-Z<]{3}(?=.{39}$)")  # its type and its state
+# Capitalised or small, in Latin or Cyrillic letters, and not mojibake. Short capitals may be initials.
+_WORD = "(?![Â-Þ][ŒœŠšŸŽžƒ])[A-Za-zÀ-ɏЀ-ӿ][a-z'ß-öø-ɏа-џ][A-Za-z'ß-öø-ɏа-џ-]+"
+_PAIR = re.compile(f"({_WORD})(,?) ({_WORD})")
+_LOUD_PAIR = re.compile("([A-Z]{3,})(,?) ([A-Z]{4,})")
+LEADING_PARTICLES = lists.SURE_PARTICLES | {"van"}
+_AFTER_NAMES = lists.SUFFIXES | lists.TITLES
 _COMMA = re.compile("[,，]")
 
 
@@ -29,6 +35,15 @@ class Readings(NamedTuple):
     paired: Parts | None = None  # with two surnames
 
 
+def plain_pairs(names: Sequence[str]) -> Iterator[Any]:
+    """(word, comma or blank, word) for each name of two ordinary words, as most are, or else None."""
+    special = lists.ALL
+    for name in names:
+        found = _PAIR.fullmatch(name) or _LOUD_PAIR.fullmatch(name)
+        plain = found and found[1].lower() not in special and found[3].lower() not in special
+        yield found.groups() if found and plain else None
+
+
 def _is_suffix(word: str, after_whole_name: bool) -> bool:
     key = word_key(word)
     doubtful = key in lists.DOUBTFUL_SUFFIXES or (key in lists.CAPITAL_SUFFIXES and word.isupper())
@@ -42,7 +57,13 @@ def _is_whole(words: Sequence[str]) -> bool:
 
 def name_words(name: str) -> list[str]:
     """The words of a name, less asides, titles, roles and suffixes."""
-    words = [word for word in without_asides(name).split() if word_key(word)]
+    return _without_trimmings(without_asides(name).split())
+
+
+def _without_trimmings(words: list[str]) -> list[str]:
+    words = [word for word in words if word_key(word)]
+    if lists.TRIMMINGS.isdisjoint(map(word_key, words)):
+        return words
     while len(words) > 1 and word_key(words[0]) in lists.TITLES and not _are_initials_of(words):
         del words[0]
     roles = [
@@ -105,7 +126,7 @@ def family_first(words: Sequence[str]) -> Parts:
     while (
         end < len(words) - 1
         and word_key(words[end - 1]) in lists.PARTICLES
-        and (words[end - 1].islower() or word_key(words[end - 1]) in lists.SURE_PARTICLES | {"van"})
+        and (words[end - 1].islower() or word_key(words[end - 1]) in LEADING_PARTICLES)
     ):
         end += 1
     return Parts(" ".join(words[:end]), " ".join(words[end:]))
@@ -119,11 +140,7 @@ def _passport(line: str) -> Parts:
 def _says_no_name(piece: str, first: list[str]) -> bool:
     """Whether what follows a comma is only letters after a name, a title or a role."""
     words = piece.split()
-    if (
-        not words
-        or word_key(piece) in lists.SUFFIXES | lists.TITLES
-        or word_key(words[0]) in lists.ROLES
-    ):
+    if not words or word_key(piece) in _AFTER_NAMES or word_key(words[0]) in lists.ROLES:
         return True
     whole = _is_whole(first)
     # After "Nora Bellandi", any short run of capitals is a credential.
@@ -135,6 +152,8 @@ def _says_no_name(piece: str, first: list[str]) -> bool:
 
 def _by_capitals(words: list[str]) -> Parts | None:
     """DUPONT Marie, or Marie DUPONT."""
+    if not any(map(str.isupper, words)):
+        return None
     loud = [word for word in words if word.isupper() and not is_initials(word)]
     quiet = [word for word in words if not word.isupper()]
     if not (quiet and any(len(word_key(word)) > 3 for word in loud)):
@@ -171,7 +190,7 @@ def readings(name: str, order: Order) -> Readings:
     if "<<" in name:
         return Readings(_passport(name))
     first, *rest = _COMMA.split(without_asides(name))
-    words = name_words(first)
+    words = _without_trimmings(first.split())
     if not words:
         return Readings(Parts(" ".join(name_words(" ".join(rest))) or name, ""))
     if given := [piece for piece in rest if not _says_no_name(piece, words)]:  # Last, First

@@ -20,11 +20,17 @@ def row_maxima(values: Array) -> Array:
     return maxima
 
 
+def row_sums(values: Array) -> Array:
+    """[rows, 1]. BLAS adds short rows more quickly than `sum` does."""
+    sums: Array = values.dot(np.ones((values.shape[1], 1), values.dtype))
+    return sums
+
+
 def softmax(scores: Array, total: Any = 1) -> Array:
     """In place. Each row then sums to `total`."""
     scores -= row_maxima(scores)
     np.exp(scores, out=scores)
-    scores *= (total / scores.dot(np.ones(scores.shape[1], scores.dtype)))[:, None]
+    scores *= total / row_sums(scores)
     return scores
 
 
@@ -63,7 +69,7 @@ class Lexicon:
         evidence = scores
         evidence *= scales[:, None]
         evidence += self.rarity
-        softmax(evidence, total=1 - trust)
+        softmax(evidence, total=1 - trust[:, None])
         known = np.flatnonzero(entries)
         own = entries.take(known)
         cells = known[:, None] * evidence.shape[1] + self.labels.take(own, 0)

@@ -21,20 +21,20 @@ FIRMS = _LISTS["firms"] | FIRMS_OR_SURNAMES
 DOUBTFUL_FIRMS = _LISTS["doubtful firms"]
 PLACEHOLDERS = _LISTS["placeholders"]
 NOT_GIVEN = TITLES | PLACEHOLDERS | SUFFIXES | PARTICLES - {"ben", "al"}
+TRIMMINGS = TITLES | SUFFIXES | DOUBTFUL_SUFFIXES | CAPITAL_SUFFIXES | ROLES
 ALL = frozenset().union(*_LISTS.values())
 
 
 @functools.lru_cache(maxsize=1 << 15)
-def _folded(word: str) -> str:
-    return text.fold(text.normalize(word))
-
-
 def word_key(word: str) -> str:
-    return word.lower() if word.isascii() and word.isalpha() else _folded(word)
+    plain = word.isascii() and word.isalpha()
+    return word.lower() if plain else text.fold(text.normalize(word))
 
 
 def is_initials(word: str) -> bool:
     """J, J., J.-P., JA or JKL; but not Li, nor a name of one Chinese character."""
+    if len(word) > 1 and "." not in word and not word.isupper():
+        return False
     letters = [character for character in word if character.isalpha()]
     if "." in word:
         return all(len(part.strip("-")) <= 2 for part in word.split("."))
@@ -46,6 +46,8 @@ def is_initials(word: str) -> bool:
 
 def telling_words(given: str) -> list[str]:
     """A person's given names, less initials, titles and the like."""
+    if len(given) > 3 and given.isascii() and given.isalpha():
+        return [] if given.lower() in NOT_GIVEN else [given]
     return [
         word
         for word in given.replace(",", " ").split()
