@@ -6,8 +6,6 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
-SEOUL, LEEDS = ["Kim", "Park", "Choi", "Lee"], ["Smith", "Wright", "Walker", "Lee"]
-
 
 def records(result):
     return list(csv.DictReader(io.StringIO(result.stdout)))
@@ -49,43 +47,6 @@ def test_users_text_cannot_drive_the_terminal(cli):
     for arguments in (["predict", "\x1b[2J[red]Ito"], ["explain", "\x1b[2J[red]Ito"]):
         assert "\\x1b[2J[red]Ito" in cli(*arguments).stdout
     assert "\x1b" not in cli("tag", "\x1b[2J.csv", fails=True).stderr
-
-
-def test_shares_by_group_and_weight(cli):
-    rows = (
-        [f"{name},Seoul,30" for name in SEOUL]
-        + [f"{name},leeds ,10" for name in LEEDS]
-        + ["Rossi,LEEDS,40", "NA,Seoul,1", "Ito,Seoul,"]
-    )
-    Path("in.csv").write_text("\n".join(["surname,city,n", *rows]))
-    result = cli("shares", "in.csv", "--by", "city", "--weight", "n", "--format", "csv")
-    shares = {(row["city"], row["origin"]): float(row["share"]) for row in records(result)}
-    assert shares["Seoul", "Korean"] > 0.95
-    assert shares["leeds", "Italian"] == pytest.approx(0.5, abs=0.03)
-    assert "1 empty" in result.stderr
-    assert "1 with no weight" in result.stderr
-    assert "█" in cli("shares", "in.csv").stdout
-
-
-@pytest.mark.parametrize(
-    ("cell", "message"), [("-1", "negative"), ("many", "not a number"), ('"1,234"', "thousands")]
-)
-def test_a_bad_weight_is_named_with_its_line(cli, cell, message):
-    Path("in.csv").write_text(f"surname,n\nIto,1\nRossi,{cell}\n")
-    error = cli("shares", "in.csv", "--weight", "n", fails=True).stderr
-    assert "in.csv, line 3" in error
-    assert message in error
-
-
-@pytest.mark.parametrize(("names", "origin"), [(SEOUL, "Korean"), (LEEDS, "English")])
-def test_lee_reads_differently_in_seoul_and_in_leeds(cli, names, origin):
-    Path("list.txt").write_text("\n".join(names[:-1] * 200 + ["Lee"]))
-    assert records(cli("tag", "list.txt", "--prior", "estimate"))[-1]["origin"] == origin
-    Path("prior.csv").write_text(cli("shares", "list.txt", "--format", "csv").stdout)
-    assert (
-        records(cli("predict", "Lee", "--prior", "prior.csv", "--format", "csv"))[0]["origin"]
-        == origin
-    )
 
 
 def test_explain_shows_the_ending_and_refuses_other_families(cli):

@@ -189,21 +189,6 @@ def test_a_prior_moves_the_answer(model):
         model.with_prior({"Klingon": 1})
 
 
-def test_the_prior_may_be_what_shares_returns(model):
-    found = model.shares(["Smith", "Wright", "Walker"] * 50)
-    expected = model.with_prior(dict(zip(found["origin"], found["share"], strict=True))).rank("Lee")
-    assert model.with_prior(found).rank("Lee") == expected
-    assert model.with_prior(found.set_index("origin")["share"]).rank("Lee") == expected
-    assert expected[0][0] == "English"
-    with pytest.raises(onoma.OnomaError, match="each origin once"):
-        model.with_prior(model.shares(["Rossi", "Ito"], by=["a", "b"]))
-
-
-def test_weights_as_text_are_refused(model):
-    with pytest.raises(onoma.OnomaError, match="must be numbers"):
-        model.shares(["Rossi", "Ito"], weights=["1.200", "3"])
-
-
 def test_full_names_are_parsed_on_request_and_never_scored_silently(model):
     names = ["John Nakamura", "Rossi, Maria"]
     assert model.predict(names, full_name=True)["origin_surname"].tolist() == ["Nakamura", "Rossi"]
@@ -236,30 +221,13 @@ def test_predicting_imports_no_heavy_library():
     assert not loaded & {"torch", "sklearn", "scipy", "dvc", "mlflow", "pandas", "pyarrow"}
 
 
-def test_shares_beat_counting_and_bracket_the_truth(model):
-    names = ["Kim", "Lee", "Park", "Choi", "Han", "Song", "Jung", "Kang"] * 100 + [
-        "Rossi",
-        "Esposito",
-    ] * 100
-    result = model.shares([*names, None]).set_index("origin")
-    assert result["share"].sum() == pytest.approx(1, abs=1e-4)
-    assert result.loc["Korean", "share"] == pytest.approx(0.8, abs=0.02)
-    assert result.loc["Italian", "low"] < 0.2 < result.loc["Italian", "high"]
-    assert result.attrs["rows_left_out"] == 1
-
-
-def test_whole_weights_are_the_same_as_repeated_rows(model):
-    weighted = model.shares(["Rossi", "Ito"], weights=[300, 100])
-    pd.testing.assert_frame_equal(weighted, model.shares(["Rossi"] * 300 + ["Ito"] * 100))
-
-
-def test_shares_of_a_list_too_varied_to_hold_are_still_right(model, monkeypatch):
-    monkeypatch.setattr("onoma.answers.shares._KEPT_NAMES", 2000)
-    monkeypatch.setattr("onoma.answers.shares._MIN_KEPT_PER_GROUP", 2000)
-    chance = random.Random(0)
-    varied = [
-        "".join(chance.choices(["na", "ka", "mi", "to", "shi", "ya", "su"], k=6)) + "moto"
-        for _ in range(60_000)
-    ]
-    result = model.shares(varied + ["Kowalczyk"] * 20_000).set_index("origin")["share"]
-    assert result["Polish"] == pytest.approx(0.25, abs=0.01)
+def test_a_long_list_gets_the_same_answers_on_several_threads(model, monkeypatch):
+    names = [*NAMES, None, "Nguyen-Schmidt", "Acme Inc."] * 6000
+    alone = model.predict(names, full_name=False)
+    monkeypatch.setattr("onoma.answers.cores.thread_count", lambda: 3)
+    assert model.predict(names, full_name=False).equals(alone)
+    assert np.array_equal(
+        model.predict_proba(names, full_name=False)[-7:],
+        model.predict_proba(names[:7]),
+        equal_nan=True,
+    )

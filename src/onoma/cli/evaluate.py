@@ -10,35 +10,35 @@ from onoma.errors import OnomaError, say
 if TYPE_CHECKING:
     import pandas as pd
 
+    from onoma.answers.classifier import Classifier
+
 _OVERALL = "(all)"
 
 
-def _read_label_map(maps: tuple[str, ...]) -> dict[str, str]:
-    from pathlib import Path
+def _with_countries_matched(
+    labels: "pd.Series", known: list[str], model: "Classifier"
+) -> "pd.Series":
+    from onoma.evaluation.country_labels import labels_of_countries
 
-    from onoma.tables.reading import open_table
-    from onoma.tables.table import ReadOptions
-
-    label_map: dict[str, str] = {}
-    for entry in maps:
-        if "=" in entry and not Path(entry).exists():
-            label_map.update([(entry.rpartition("=")[0], entry.rpartition("=")[2])])
-            continue
-        with open_table(
-            entry, ReadOptions(header=False)
-        ) as table:  # a header maps a label that no row has
-            if len(table.header) != 2:
-                raise OnomaError(f"{entry} needs two columns: your label, and the model's")
-            for chunk in table.chunks:
-                label_map.update(zip(chunk.column(0), chunk.column(1), strict=True))
-    return label_map
+    countries = labels_of_countries(model, sorted(set(labels.unique()) - set(known)))
+    matched = {country: label for country, label in countries.items() if label}
+    if matched:
+        pairs = ", ".join(f"{country}={label}" for country, label in matched.items())
+        say(
+            f"Scored each country as the origin, or else the group, of most of its people: {pairs}."
+        )
+    if mixed := [country for country in countries if country not in matched]:
+        say(f"No origin or group has most of the people of: {', '.join(mixed)}.")
+    return labels.map({label: matched.get(label, label) for label in labels.unique()})
 
 
-def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
+def _in_model_labels(rows: "pd.DataFrame", classifier: "Classifier") -> "pd.DataFrame":
     """The rows whose label the model has, in its spelling. The others are named."""
     from onoma.prepare.normalize import apply_label_map
 
-    rows = rows.assign(label=apply_label_map(rows["label"], {label: label for label in labels}))
+    labels = [*classifier.groups.values(), *classifier.labels]
+    respelt = apply_label_map(rows["label"], {label: label for label in labels})
+    rows = rows.assign(label=_with_countries_matched(respelt, labels, classifier))
     known = rows["label"].isin(labels)
     if not known.all():
         lacking = ", ".join(
@@ -64,6 +64,7 @@ def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
     metavar="YOURS=OURS|FILE",
     help="Rename a label, or drop it with YOURS=. A file has the two as columns.",
 )
+@click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
 @options.model
 @options.full_name
 @options.split_names
@@ -71,9 +72,17 @@ def _in_model_labels(rows: "pd.DataFrame", labels: list[str]) -> "pd.DataFrame":
 @options.reading
 @options.format()
 def evaluate(
-    label_column: str | None, maps: tuple[str, ...], model: str | None, format: str, **given: Any
+    label_column: str | None,
+    maps: tuple[str, ...],
+    weight: str | None,
+    model: str | None,
+    format: str,
+    **given: Any,
 ) -> None:
     """Score the model on your own labelled names."""
+    import pandas as pd
+
+    from onoma.cli.maps import read_maps
     from onoma.cli.names import Cells, Source
     from onoma.evaluation.metrics import Outcomes
     from onoma.names import text
@@ -89,33 +98,36 @@ def evaluate(
     }
     rows = read_labelled(
         source.file,
-        source.options(),
+        source.options(weight),
         source.column or "",
         label_column or "",
         source.missing,
         (),
-        chosen,
+        chosen | {"count": (weight, "--weight")},
     )
-    labels, _ = merge_label_spellings(apply_label_map(rows["label"], _read_label_map(maps)))
-    rows = rows.assign(form=text.normalize_all(rows["surname"].tolist()), label=labels)
+    labels, _ = merge_label_spellings(apply_label_map(rows["label"], read_maps(maps)))
+    codes, surnames = rows["surname"].factorize()
+    forms = pd.Index(text.normalize_all(surnames.tolist()))
+    rows = rows.assign(form=forms[codes], label=labels)
     usable = (rows["form"] != "") & (rows["label"] != "") & (rows["count"] > 0)
     if not usable.all():
         say(f"Left out {(~usable).sum():,} rows with no name, no label or a count of 0.")
-    rows = _in_model_labels(rows[usable], [*classifier.groups.values(), *classifier.labels])
+    rows = _in_model_labels(rows[usable], classifier)
     alike = [name for name in ("label", "form", *chosen) if name in rows]
-    rows = rows.groupby(alike, as_index=False).agg({"surname": "first", "count": "sum"})
+    rows = rows.groupby(alike, as_index=False, sort=False).agg({"surname": "first", "count": "sum"})
     cells = Cells(*(rows[name].tolist() if name in rows else None for name in ("surname", *chosen)))  # type: ignore[arg-type]
     owners, scored = source.people(classifier, cells, source.file)
     rows = rows if owners is None else rows.iloc[owners]
     source.say_unknown_countries()
 
-    outcomes = Outcomes.of(classifier, rows, scored)
+    spellings = Outcomes.of(classifier, rows, scored)
+    people = spellings.weighted(rows["count"])
+    outcomes = people if weight else spellings
     figures, by_label = outcomes.headline(), outcomes.by_label()
-    people = Outcomes.of(classifier, rows, scored, by_bearers=True).headline()
     if format == "table":
         write_rows(
             ["figure", "spellings", "people"],
-            [[name, figures[name], people[name]] for name in figures],
+            zip(figures, spellings.headline().values(), people.headline().values(), strict=True),
             format,
         )
         write_lines([""])

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import options
+from onoma.cli.shares import tally_file
 from onoma.errors import OnomaError, say
 
 if TYPE_CHECKING:
@@ -118,17 +119,15 @@ def predict(
     )
 
 
-def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classifier":
-    from onoma.answers.shares import Tally
-    from onoma.tables.reading import open_table
+def _with_estimated_prior(
+    classifier: "Classifier", source: "Source", weight: str | None
+) -> "Classifier":
+    from onoma.answers.shares import estimated_prior
 
     if not (Path(source.file).is_file() or Path(source.file).is_dir()):
         raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
-    tally = Tally(classifier)
-    with open_table(source.file, source.options()) as table:
-        for _, people in source.read(classifier, table):
-            tally.add(people)
-    prior = tally.as_prior()
+    tally, _ = tally_file(classifier, source, None, weight)
+    prior = estimated_prior(tally)
     return classifier.with_prior(prior) if prior else classifier
 
 
@@ -150,6 +149,9 @@ def _with_estimated_prior(classifier: "Classifier", source: "Source") -> "Classi
     metavar="FILE|equal|estimate",
     help=f"{_PRIOR_HELP}; equal; or estimate, to take them from this list.",
 )
+@click.option(
+    "--weight", metavar="COLUMN", help="For --prior estimate: how many people each row stands for."
+)
 @click.option("--prefix", default="", help="Put this before the name of each new column.")
 @options.reading
 @options.format(default=None)
@@ -159,6 +161,7 @@ def tag(
     output: Path | None,
     model: str | None,
     prior: str | None,
+    weight: str | None,
     prefix: str,
     format: str | None,
     output_encoding: str | None,
@@ -173,16 +176,18 @@ def tag(
     request, output = _request(given), None if output == Path("-") else output
     source = Source(**given)
     _check_one_prior(prior, source.country)
+    if weight and prior != "estimate":
+        raise OnomaError("--weight only has a use with --prior estimate")
     check_ending(output, format)
     check_apart(source.file, output)
     classifier = options.open_model(model)
     if prior:
         classifier = (
-            _with_estimated_prior(classifier, source)
+            _with_estimated_prior(classifier, source, weight)
             if prior == "estimate"
             else with_prior_file(classifier, prior)
         )
-    with open_table(source.file, source.options()) as table:
+    with open_table(source.file, source.options(weight)) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
         if source.split_names and table.format == to.format == "xlsx":
             raise OnomaError(

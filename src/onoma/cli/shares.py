@@ -1,73 +1,56 @@
 """`shares`."""
 
+from collections.abc import Iterator
 from itertools import groupby
-from typing import Any
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from onoma.cli import options
-from onoma.errors import say
+from onoma.errors import OnomaError, needs_extra, say
+
+if TYPE_CHECKING:
+    from onoma.answers.classifier import Classifier
+    from onoma.answers.shares import Share
+    from onoma.answers.tally import Tally
+    from onoma.cli.names import Source
 
 _SHOWN_SHARE = 0.002  # in the table; csv and jsonl give every origin
+_BAR_WIDTH = 20
+_PICTURES = (".png", ".svg", ".pdf")
+_MAP_HEADERS = ("origin", "origins", "group", "label", "from")
 
 
-def _with_bars(rows: list[tuple[Any, ...]]) -> list[list[Any]]:
+def _with_bars(rows: "list[Share]") -> Iterator[list[Any]]:
     from onoma.tables.terminal import bar
 
-    shown = []
-    for group, members in groupby(rows, lambda row: row[0]):
+    for group, members in groupby(rows, lambda row: row.group):
         own = list(members)
-        large = [row for row in own if row[2] >= _SHOWN_SHARE]
-        shown += [[*row, bar(row[2] / own[0][2])] for row in large]
-        if len(large) < len(own):
-            shown.append(
-                [
-                    group,
-                    f"({len(own) - len(large)} others)",
-                    sum(row[2] for row in own[len(large) :]),
-                    None,
-                    None,
-                    "",
-                ]
-            )
-    return shown
+        large = [row for row in own if row.share >= _SHOWN_SHARE]
+        yield from ([*row, bar(row.share / own[0].share, _BAR_WIDTH)] for row in large)
+        if small := [row.share for row in own[len(large) :]]:
+            yield [group, f"({len(small)} others)", sum(small), *[None] * 5, ""]
 
 
-@click.command()
-@click.argument("file")
-@click.option("--by", metavar="COLUMN", help="Estimate each value of this column apart.")
-@click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
-@options.model
-@options.full_name
-@options.split_names
-@options.country
-@options.reading
-@options.format()
-def shares(
-    by: str | None, weight: str | None, model: str | None, format: str, **given: Any
-) -> None:
-    """Estimate a list's make-up, with intervals."""
-    from onoma.answers.shares import FIELDS, Tally
-    from onoma.cli.names import Source
-    from onoma.names.text import EMPTY, label_key
+def tally_file(
+    classifier: "Classifier", source: "Source", by: str | None, weight: str | None
+) -> "tuple[Tally, str]":
+    """The file's people, and the header of the column `by`."""
+    from onoma.answers.tally import Tally
+    from onoma.names.text import label_key
     from onoma.tables.columns import find_column
     from onoma.tables.numbers import NumberColumn
-    from onoma.tables.printing import write_rows
     from onoma.tables.reading import open_table
 
-    source = Source(**given)
-    classifier = options.open_model(model)
     tally = Tally(classifier)
-    weightless = 0
     spellings: dict[str, str] = {}  # "Leeds" and "LEEDS " are one group, shown as first met
     with open_table(source.file, source.options(by, weight)) as table:
-        group_at, weight_at = (
-            find_column(table, (), by, "--by"),
-            find_column(table, (), weight, "--weight"),
-        )
+        group_at = find_column(table, (), by, "--by")
+        weight_at = find_column(table, (), weight, "--weight")
         sizes = NumberColumn(table, weight_at or 0, blank=0, markers=source.missing)
         for chunk, people in source.read(classifier, table):
-            groups = weights = None
+            groups = None
             if group_at is not None:
                 cells = chunk.column(group_at)
                 merged = {
@@ -75,26 +58,80 @@ def shares(
                     for cell in dict.fromkeys(cells)
                 }
                 groups = [merged[cell] for cell in cells]
-            if weight_at is not None:
-                weights = sizes.read(chunk)
-                weightless += sum(
-                    1
-                    for name, size in zip(people.surnames, weights, strict=True)
-                    if name and not size
-                )
-            tally.add(people, groups, weights)
+            tally.add(people, groups, None if weight_at is None else sizes.read(chunk))
+    return tally, "" if group_at is None else table.header[group_at].strip()
 
-    header, rows = ["group", *FIELDS], tally.rows()
-    if group_at is not None and table.header[group_at].strip() not in ("", *FIELDS):
-        header[0] = table.header[group_at].strip()
-    first = int(group_at is None)
+
+@click.command()
+@click.argument("file")
+@click.option("--by", metavar="COLUMN", help="Estimate each value of this column apart.")
+@click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
+@click.option("--groups", is_flag=True, help="Add origins up by group, such as Slavic or Nordic.")
+@click.option(
+    "--map",
+    "maps",
+    multiple=True,
+    metavar="FILE|OURS=YOURS",
+    help="Add origins or groups up by your own categories. A file has the two as columns.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Also draw a figure, as .png, .svg or .pdf.",
+)
+@options.model
+@options.full_name
+@options.split_names
+@options.country
+@options.reading
+@options.format()
+def shares(
+    by: str | None,
+    weight: str | None,
+    groups: bool,
+    maps: tuple[str, ...],
+    plot: Path | None,
+    model: str | None,
+    format: str,
+    **given: Any,
+) -> None:
+    """Estimate a list's make-up, with intervals."""
+    from onoma.answers.categories import chosen_categories
+    from onoma.answers.shares import Share, share_rows
+    from onoma.cli.maps import read_maps
+    from onoma.cli.names import Source
+    from onoma.files import write_bytes
+    from onoma.names.text import EMPTY, label_key
+    from onoma.tables.destination import check_apart
+    from onoma.tables.printing import write_rows
+
+    source = Source(**given)
+    if plot:
+        if plot.suffix.lower() not in _PICTURES:
+            raise OnomaError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}")
+        check_apart(source.file, plot)
+        with needs_extra("plot", "--plot"):
+            from onoma.evaluation.shares_plot import shares_picture
+    classifier = options.open_model(model)
+    headers = set(_MAP_HEADERS) - set(map(label_key, classifier.labels))
+    own = {old: new for old, new in read_maps(maps).items() if label_key(old) not in headers}
+    categories = chosen_categories(classifier, groups, own)
+    tally, by_header = tally_file(classifier, source, by, weight)
+    rows = share_rows(tally, categories)
+
+    if plot:
+        write_bytes(plot, shares_picture(rows, by_header, plot.suffix[1:].lower()))
+    header = list(Share._fields)
+    if by_header not in ("", *header):
+        header[0] = by_header
+    first = 0 if by else 1
     if format == "table":
         write_rows([*header[first:], ""], (row[first:] for row in _with_bars(rows)), format)
     else:
         write_rows(header[first:], (row[first:] for row in rows), format)
     left_out = tally.statuses.copy()
     left_out[:EMPTY] = 0
-    unweighted = f"; {weightless:,} with no weight" if weightless else ""
+    unweighted = f"; {tally.weightless:,} with no weight" if tally.weightless else ""
     counts = f"{tally.statuses.sum():,} rows. Left out: {source.summary(left_out)}{unweighted}."
     source.say_unknown_countries()
     say(f"{source.what_was_read} {counts}")

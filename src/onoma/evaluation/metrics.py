@@ -7,8 +7,8 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
+from onoma.answers.categories import Categories
 from onoma.answers.classifier import Classifier
-from onoma.answers.fields import covering_sets
 from onoma.answers.people import People
 from onoma.answers.scorer import Scorer
 from onoma.names import text
@@ -20,9 +20,8 @@ CALIBRATION_BINS = 10
 _LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
 
 
-def _categories(classifier: Scorer, wanted: set[str]) -> tuple[list[str], Array]:
-    """The model's labels, with a group in place of its origins where the rows are labelled with it,
-    and the [labels, categories] matrix that adds those up."""
+def _categories(classifier: Scorer, wanted: set[str]) -> Categories:
+    """The model's labels, with a group in place of its origins where the rows are labelled with it."""
     groups = wanted - set(classifier.labels)
     own = [
         group
@@ -30,8 +29,14 @@ def _categories(classifier: Scorer, wanted: set[str]) -> tuple[list[str], Array]
         else label
         for label in classifier.labels
     ]
-    places, categories = pd.factorize(np.array(own, object))
-    return categories.tolist(), np.eye(len(categories), dtype=np.float32)[places]
+    return Categories.of(own)
+
+
+def _set_sizes(probabilities: Array) -> Array:
+    """How many labels reach COVERAGE. Sorting the values alone is far quicker than ranking them."""
+    reached = np.sort(probabilities, axis=1)[:, ::-1].cumsum(axis=1)
+    sizes: Array = np.minimum((reached < COVERAGE).sum(axis=1) + 1, probabilities.shape[1])
+    return sizes
 
 
 @dataclass(frozen=True)
@@ -61,15 +66,17 @@ class Outcomes:
         by_bearers: bool = False,
     ) -> Self:
         """`people` stands in for the rows' surnames, where more is known of them."""
-        categories, merge = _categories(classifier, set(rows["label"].unique()))
+        codes, wanted = pd.factorize(rows["label"])
+        categories, merge = _categories(classifier, set(wanted))
         known = len(categories)
-        labels = categories + sorted(set(rows["label"].unique()) - set(categories))
-        truth = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
+        labels = categories + sorted(set(wanted) - set(categories))
+        truth = pd.Index(labels).get_indexer(wanted)[codes]
         people = People(rows["surname"].tolist()) if people is None else people
         parts = []
         for number, batch in enumerate(people.batches()):
             probabilities, status, _ = classifier.answer(batch)
-            probabilities = probabilities @ merge
+            if known < len(merge):
+                probabilities = probabilities @ merge
             own = truth[number * BATCH_SIZE :][: len(batch)]
             answered = text.answered(status)
             scored = answered & (own < known)
@@ -83,7 +90,7 @@ class Outcomes:
                 np.where(own < known, np.where(answered, chance, 1 / known), _LEAST_CHANCE),
                 np.where(scored, above.sum(axis=1), len(labels) + 3),
                 np.where(scored, (probabilities * above).sum(axis=1), 1),
-                covering_sets(probabilities, COVERAGE)[1] * answered,
+                _set_sizes(probabilities) * answered,
                 status == text.OK,
             ))  # fmt: skip
         mix = np.pad(classifier.prior @ merge, (0, len(labels) - known))
@@ -162,6 +169,9 @@ class Outcomes:
             "set90_coverage": weights @ (self.ahead < COVERAGE),
             "set90_size": weights @ self.set_size,
         })  # fmt: skip
+
+    def weighted(self, bearers: pd.Series) -> Self:
+        return replace(self, weights=bearers.to_numpy(np.float64))
 
     def always(self, label: str) -> Self:
         """The outcomes of answering one label whatever the name."""

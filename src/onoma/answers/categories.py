@@ -1,0 +1,48 @@
+"""Puts origins together: in the model's groups, or in the user's own categories."""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from onoma.answers.priors import members
+from onoma.answers.scorer import Scorer
+from onoma.errors import OnomaError
+from onoma.names.batch import Array
+from onoma.names.text import label_key
+
+
+class Categories(NamedTuple):
+    names: list[str]
+    merge: Array  # [labels, categories]; multiplying by it adds up each category's labels
+
+    @classmethod
+    def of(cls, of_each_label: Sequence[str]) -> Self:
+        names = list(dict.fromkeys(of_each_label))
+        places = [names.index(name) for name in of_each_label]
+        return cls(names, np.eye(len(names), dtype=np.float32)[places])
+
+
+def chosen_categories(
+    scorer: Scorer, groups: bool = False, own: Mapping[str, str] | None = None
+) -> Categories:
+    """`own` gives a category to origins or whole groups. The others stay as they are, or with
+    `groups` go to their group."""
+    if groups and not scorer.groups:
+        raise OnomaError("this model's labels have no groups. Only the world corpus gives them")
+    chosen = [scorer.groups.get(label, label) if groups else label for label in scorer.labels]
+    entries = []
+    for name, category in ({} if own is None else own).items():
+        if not (places := members(str(name), scorer.labels, scorer.groups)):
+            raise OnomaError(
+                f"the map names {name!r}, which is no origin or group. `onoma info` lists those"
+            )
+        if not isinstance(category, str) or not category.strip():
+            raise OnomaError(f"the map gives {name!r} no category. Name one, such as Other")
+        entries.append((places, category.strip()))
+    # Groups first, so that an origin's own entry overrides its group's.
+    for places, category in sorted(entries, key=lambda entry: -len(entry[0])):
+        for place in places:
+            chosen[place] = category
+    spellings = {label_key(name): name for name in [*chosen, *scorer.labels] if name in chosen}
+    return Categories.of([spellings[label_key(name)] for name in chosen])

@@ -1,0 +1,34 @@
+"""Reads `--map`, for `shares` and `evaluate`."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from onoma.errors import OnomaError
+from onoma.names.text import label_key
+from onoma.tables.reading import open_table
+from onoma.tables.table import ReadOptions
+
+
+def _pairs(entry: str) -> Iterator[tuple[str, str]]:
+    if "=" in entry and not Path(entry).exists():
+        old, _, new = entry.rpartition("=")
+        yield old, new
+        return
+    with open_table(entry, ReadOptions(header=False)) as table:
+        if len(table.header) != 2:
+            raise OnomaError(f"{entry} needs two columns: each label, and what it becomes")
+        for chunk in table.chunks:
+            yield from zip(chunk.column(0), chunk.column(1), strict=True)
+
+
+def read_maps(entries: Iterable[str]) -> dict[str, str]:
+    """Each entry is OLD=NEW or a file, and overrides those before it. A file's header comes as a
+    pair like any other."""
+    merged: dict[str, str] = {}
+    for entry in entries:
+        own: dict[str, str] = {}
+        for old, new in _pairs(entry):
+            if old.strip() and label_key(own.setdefault(old.strip(), new)) != label_key(new):
+                raise OnomaError(f"{entry} maps {old!r} twice, to {own[old.strip()]!r} and {new!r}")
+        merged |= own
+    return merged
