@@ -105,6 +105,7 @@ class Classifier(Scorer):
 
     def prepared(self, people: People, style: Style) -> People:
         """People as they were typed -> screened, with any full names taken apart."""
+        given: Sequence[str] | None
         if style.order is None:
             surnames, status = screening.screen(people.surnames)
             given = people.given and screening.screen(people.given)[0]

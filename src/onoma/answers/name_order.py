@@ -25,6 +25,10 @@ _UNSEEN = 0.3  # bearers, for a word that a lexicon lacks
 _FOREIGN_IF_USUAL, _FOREIGN_IF_TURNED = 0.3, 0.02
 _INITIALS = 3000  # as many bearers of a given name as any one set of initials is worth
 _WORTH_A_LOOK = 0.3  # the least odds, by bearers alone, at which a name might be surname first
+_SECOND_WORD, _NEW_LEADING = (
+    0.03,
+    0.1,
+)  # what a further word costs a reading; and an unknown surname
 _SAMPLE, _FULL_SHARE = 100, 0.4
 
 
@@ -57,12 +61,23 @@ class NameReader:
         """How many people would be so named and so written, up to a factor that all readings share."""
         origins, bearers = self._origins([parts.surname for parts in readings])
         given = [(telling_words(parts.given) or [""])[-1 if turned else 0] for parts in readings]
+        # Jeong Woon is one given name, which the corpus mostly writes with a hyphen.
+        joined = _bearers(self._given.lexicon, [parts.given for parts in readings]) > 1
+        given = [
+            p.given if whole else word
+            for p, word, whole in zip(readings, given, joined, strict=True)
+        ]
         fit = self._given.fit_of(encode(given))
         fit /= (fit @ self._scorer.prior)[:, None]
         foreign = _FOREIGN_IF_TURNED if turned else _FOREIGN_IF_USUAL
         order = self._surname_first if turned else 1 - self._surname_first
         agreement = (origins * ((1 - foreign) * fit + foreign)) @ order
         chance: Array = bearers * _bearers(self._given.lexicon, given) * agreement
+        chance[
+            [not whole and " " in p.given for p, whole in zip(readings, joined, strict=True)]
+        ] *= _SECOND_WORD
+        if turned:  # those who write the surname first have few surnames, and the lexicon has them
+            chance[bearers < 1] *= _NEW_LEADING
         return np.where([not parts.given for parts in readings], bearers * _INITIALS, chance)
 
     def _turned(self, usual: Sequence[Parts], turned: Sequence[Parts]) -> Array:
@@ -136,7 +151,7 @@ class NameReader:
                 chosen[row] = self._unspaced(parts.surname)
         return chosen
 
-    def split(self, cells: Sequence[Any], order: Order) -> tuple[list[str], list[str], Array]:
+    def split(self, cells: Sequence[Any], order: Order) -> tuple[Texts, Texts, Array]:
         """Each cell's surname, its given names and its status."""
         if order not in get_args(Order):
             raise OnomaError(

@@ -1,0 +1,27 @@
+"""A command whose `--help` shows its options in sections, the common ones first."""
+
+import click
+
+_COMMON = "Options"
+# Options that are not listed here are the command's own, and join the first section.
+_SECTIONS = {
+    _COMMON: "output column full_name given_column country top_k by weight groups model format",
+    "More about the names": "surname_only name_order split_names country_column prior",
+    "More fields": "coverage bearers all_probabilities prefix",
+    "Where a file is not read rightly": "sheet encoding delimiter header quoting na_values",
+    "How the output is saved": "output_encoding output_delimiter",
+}
+
+
+class Command(click.Command):
+    def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        records = {p.name: row for p in self.get_params(ctx) if (row := p.get_help_record(ctx))}
+        sections = {
+            title: [records.pop(name) for name in names.split() if name in records]
+            for title, names in _SECTIONS.items()
+        }
+        sections[_COMMON] += records.values()
+        for title, rows in sections.items():
+            if rows:
+                with formatter.section(title):
+                    formatter.write_dl(rows)
