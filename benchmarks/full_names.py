@@ -57,7 +57,7 @@ def parsing():
     rows = []
     for shown, names in formats.items():
         ours = onoma.load().predict(names, full_name=True)["origin_surname"]
-        parser = Parser().suggest(names.tolist()).parser  # set up for this list
+        parser = Parser().suggest(names.sample(2000, random_state=0).tolist()).parser
         theirs = [parser.parse(name).family for name in names]
         rows.append([shown, share_right(theirs), share_right(map(text.as_text, ours))])
     return table(["Format", "nameparser", "onoma"], rows)

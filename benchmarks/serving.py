@@ -62,7 +62,7 @@ def doors():
         folder = Path(scratch)
         mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
         with mlflow.start_run(experiment_id=mlflow.create_experiment("bench", folder.as_uri())):
-            log_model(onoma.SHIPPED_MODEL)
+            log_model(onoma.load(), onoma.SHIPPED_MODEL, "ngram")
         model = str(next(folder.rglob("MLmodel")).parent)
         command = [
             "mlflow",

@@ -59,16 +59,23 @@ def _wikidata():
     return read("large/wikidata-citizenship.csv.gz")
 
 
+@functools.cache
+def _corpus_names():
+    return world_surnames().drop_duplicates("form")["surname"]
+
+
 def real_distinct(size):
-    return _fresh(_wikidata()["surname"].drop_duplicates().sample(size, random_state=0))
+    """In Latin letters."""
+    names = _corpus_names()
+    return _fresh(names[names < _GREEK].sample(size, random_state=0))
 
 
 def partly_native(size):
     """Real and distinct, with a quarter in other scripts than Latin."""
-    names = world_surnames()["surname"].drop_duplicates()
-    native = names[names >= _GREEK].sample(size // 4, random_state=0)
-    latin = names[names < _GREEK].sample(size - len(native), random_state=0)
-    return _fresh(pd.concat([native, latin]).sample(frac=1, random_state=0))
+    names = _corpus_names()
+    native = names[names >= _GREEK].sample(size // 4, random_state=0).tolist()
+    mixed = native + real_distinct(size - len(native))
+    return _fresh(np.random.default_rng(0).permutation(mixed))
 
 
 def natural_repeats(size):
