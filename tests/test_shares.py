@@ -210,9 +210,8 @@ def test_shares_by_group_serve_as_a_prior(cli, model):
 
 
 def test_given_names_settle_what_surnames_leave_open(model):
-    names = ["Holm", "Lund", "Berg", "Dahl"] * 25
-    for given, origin in (("Øystein", "Norwegian"), ("Göran", "Swedish")):
-        assert model.shares(names, given=[given] * 100)["origin"][0] == origin
+    found = shares(model, ["Jung"] * 100, given=["Jürgen"] * 50 + ["Min-jun"] * 50)["share"]
+    assert found[["German", "Korean"]].tolist() == pytest.approx([0.5, 0.5], abs=0.15)
 
 
 def test_a_list_of_ambiguous_names_is_never_certain(model):
