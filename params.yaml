@@ -1,11 +1,12 @@
 # Every setting of the pipeline. docs/pipeline.md explains each one.
-model: ngram  # ngram, mlp, cnn, rnn, gru or hybrid
+model: ngram  # ngram, transfer, mlp, cnn, rnn, gru or hybrid
 seed: 1337
 balance: 0.5  # 0 keeps the training data's label mix; 1 makes all labels equally likely
 refit: true  # fit data/model again on the held-out rows too, where the family allows
 
 data:
   path: data/raw/world.csv  # or data/raw/tutorial.csv, or your own file or folder
+  extra: null  # a file or folder of your own rows, added on top of those
   name_column: null  # these six are needed only where the file leaves them unclear
   label_column: null
   encoding: null
@@ -67,6 +68,14 @@ models:
     discount: 0.9
     max_features: 140000
     max_lexicon: 460000
+  transfer:  # an ngram of your rows, and a regression on the shipped model's scores
+    epochs: 5
+    learning_rate: 0.15
+    dropout: 0.2
+    discount: 0.9
+    max_features: 140000
+    max_lexicon: 460000
+    penalty: 0.5  # on the regression's squared weights
   hybrid:
     members: [ngram, gru]
   mlp:

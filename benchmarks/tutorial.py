@@ -14,6 +14,8 @@ from onoma.names import text
 from onoma.sklearn import SurnameClassifier
 
 FAMILIES = (*RECIPES, "ngram", "hybrid")
+_RECIPE_FOLDS = 1  # the plain scripts take five minutes a fold
+_NAMES_A_LABEL = (5, 27, 100, 400)
 _GRIDS = {
     "fastText": (
         peers.FastText,
@@ -57,6 +59,7 @@ def _tuned(peer, grid, rows):
     return max(tried, key=lambda result: result[0])[1:]
 
 
+@functools.cache
 def _each_fold():
     rows = read("tutorial/folds.csv")
     return [(rows[rows["fold"] != fold], rows[rows["fold"] == fold]) for fold in range(5)]
@@ -71,32 +74,59 @@ def _cell(results):
     return f"{accuracy:.1f} / {f1:.3f}"
 
 
-def against_peers():
-    rows = []
-    for name, (peer, grid) in _GRIDS.items():
-        settings, balance = _tuned(peer, grid, _each_fold()[0][0])
-        models = [
-            peer(train["surname"], train["label"], np.ones(len(train)), **settings)
-            for train, _ in _each_fold()
-        ]
-        results = [
-            _scores(test["label"], m.predict(test["surname"], balance))
-            for m, (_, test) in zip(models, _each_fold(), strict=True)
-        ]
-        rows.append(
-            [
-                name,
-                _cell(results),
-                ", ".join(f"{k} {v}" for k, v in {**settings, "balance": balance}.items()),
-            ]
-        )
-    for family in ("ngram", "hybrid"):
-        results = [
+@functools.cache
+def _folds_of(most):
+    """The folds, with at most this many training names a label. None keeps them all."""
+    if most is None:
+        return _each_fold()
+    return [
+        (train.sample(frac=1, random_state=0).groupby("label").head(most), test)
+        for train, test in _each_fold()
+    ]
+
+
+@functools.cache
+def _peer_cell(name, most):
+    """The peer's scores, and the settings that tuning on the first fold's training rows gave."""
+    peer, grid = _GRIDS[name]
+    settings, balance = _tuned(peer, grid, _folds_of(most)[0][0])
+    results = []
+    for train, test in _folds_of(most):
+        model = peer(train["surname"], train["label"], np.ones(len(train)), **settings)
+        results.append(_scores(test["label"], model.predict(test["surname"], balance)))
+    chosen = ", ".join(f"{key} {value}" for key, value in {**settings, "balance": balance}.items())
+    return _cell(results), chosen
+
+
+@functools.cache
+def _family_cell(family, most):
+    return _cell(
+        [
             _scores(test["label"], _fit(family, train).predict(test["surname"]))
-            for train, test in _each_fold()
+            for train, test in _folds_of(most)
         ]
-        rows.append([f"`{family}`", _cell(results), "defaults"])
+    )
+
+
+def against_peers():
+    """Models trained from nothing. `transfer` is in `learning_curve`."""
+    rows = [[name, *_peer_cell(name, None)] for name in _GRIDS]
+    rows += [[f"`{name}`", _family_cell(name, None), "defaults"] for name in ("ngram", "hybrid")]
     return table(["Model", "Accuracy / macro-F1", "Settings"], rows)
+
+
+def learning_curve():
+    rows = [
+        [
+            most or "All",
+            f"{np.mean([len(train) for train, _ in _folds_of(most)]):,.0f}",
+            *(_peer_cell(name, most)[0] for name in _GRIDS),
+            *(_family_cell(family, most) for family in ("ngram", "transfer")),
+        ]
+        for most in (*_NAMES_A_LABEL, None)
+    ]
+    header = ["Names a label, at most", "Rows", *_GRIDS, "`ngram`"]
+    return table([*header, "`transfer`, from the shipped model"], rows)
 
 
 def against_recipes():
@@ -104,7 +134,7 @@ def against_recipes():
     _fit("mlp", _each_fold()[0][0])  # so that neither side pays for torch's first use
     for family, recipe in RECIPES.items():
         scores, seconds = [], []
-        for train, test in _each_fold():
+        for train, test in _each_fold()[:_RECIPE_FOLDS]:
             plain, plain_time = timed(functools.partial(recipe, train["surname"], train["label"]))
             ours, our_time = timed(functools.partial(_fit, family, train))
             scores.append(

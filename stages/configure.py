@@ -1,7 +1,7 @@
 """Checks params.yaml, and writes down the settings and the code of the chosen family.
 
 `train` depends on this one file, so it reruns for a change to its own family, to a hybrid's
-members or to a module that they import, and for no other family.
+members, to a module that they import or to the shipped model that they build on, and for no other.
 """
 
 from pathlib import Path
@@ -9,6 +9,8 @@ from pathlib import Path
 from _stage import reported
 
 from onoma.files import write_json
+from onoma.project import SHIPPED_MODEL
+from onoma.training.job import check_suits_world, starts_from
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import digest, with_imports
 
@@ -16,7 +18,12 @@ with reported():
     params = read_params()
     settings = params.effective_settings()
     families = [Path(f"src/onoma/models/{family}.py") for family in settings]
-    code = digest(with_imports(families, Path("src")))
+    if Path(params.data.path) == Path("data/raw/world.csv"):  # sooner than `train` would say so
+        check_suits_world(settings)
+    files = with_imports(families, Path("src"))
+    if starts_from(settings) == "shipped":
+        files.append(SHIPPED_MODEL / "model.json")  # it holds the weights' checksum
+    code = digest(files)
     write_json(
         Path("data/settings.json"), {"model": params.model, "settings": settings, "code": code}
     )

@@ -14,7 +14,7 @@ import onoma
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-FAMILIES = ["ngram", "mlp", "cnn", "rnn", "gru", "hybrid"]
+FAMILIES = ["ngram", "transfer", "mlp", "cnn", "rnn", "gru", "hybrid"]
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -118,12 +118,21 @@ def cli(tmp_path, monkeypatch):
     return invoke
 
 
+def init_ngram_project(folder, data):
+    """`init --data` chooses transfer, whose folders are too large to copy for every test."""
+    run("onoma", "init", folder, "--data", data)
+    params = folder / "params.yaml"
+    text = params.read_text(encoding="utf-8")
+    params.write_text(text.replace("model: transfer", "model: ngram"), encoding="utf-8")
+    run("git", "commit", "--all", "--amend", "--no-edit", "--no-gpg-sign", cwd=folder)
+
+
 @pytest.fixture(scope="session")
 def trained_project(tmp_path_factory):
     """A project on a user's own names, after one `dvc repro`. Tests that change it take a copy."""
     home = tmp_path_factory.mktemp("home")
     project = home / "my project é"
-    run("onoma", "init", project, "--data", write_names(home / "names.csv"))
+    init_ngram_project(project, write_names(home / "names.csv"))
     run("dvc", "repro", cwd=project)
     return project
 

@@ -101,6 +101,16 @@ def test_a_model_saved_by_an_earlier_release_scores_alike(folder):
     )
 
 
+def test_a_saved_model_keeps_its_given_names_and_countries():
+    folder = ROOT / "tests/saved_models/2"
+    expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
+    people = expected["people"]
+    found = onoma.load(folder / "ngram").predict_proba(
+        people["surname"], given=people["given"], country=people["country"]
+    )
+    assert np.allclose(found, people["ngram"], atol=1e-4)
+
+
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
@@ -252,5 +262,6 @@ def test_a_label_that_shares_all_its_spellings_with_rarer_ones_is_still_learnt(s
 def test_a_model_is_never_scored_by_other_rules(tmp_path, monkeypatch, target, value, message):
     fitted("ngram").classifier_.save(tmp_path / "model")
     monkeypatch.setattr(target, value)
+    monkeypatch.setattr("onoma.answers.rules._source_checksum", lambda model: "edited")
     with pytest.raises(onoma.OnomaError, match=message):
         onoma.load(tmp_path / "model")

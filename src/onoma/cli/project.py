@@ -14,7 +14,7 @@ from onoma.project import project_root
 @click.option(
     "--data",
     type=click.Path(exists=True, path_type=Path),
-    help="Your labelled names, which are copied to data/private.",
+    help="Your labelled names. They are copied to data/private, and learnt by model: transfer.",
 )
 def init(folder: Path, data: Path | None) -> None:
     """Write a ready DVC project."""
@@ -26,7 +26,7 @@ def init(folder: Path, data: Path | None) -> None:
     create_project(folder, data)
     say(f"Created the project. Next:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
     if not importlib.util.find_spec("dvc"):
-        say("First install onoma with its 'train' extra: pip install \"PATH_TO_ONOMA[train]\"")
+        say("First install onoma's 'train' extra, as with `pip install \".[train]\"` in its folder.")
 
 
 @click.command()
@@ -44,15 +44,24 @@ def init(folder: Path, data: Path | None) -> None:
 def compare(
     families: tuple[str, ...], data: str | None, overrides: tuple[str, ...], format: str
 ) -> None:
-    """Train families as DVC experiments, and rank them on validation rows. With none named, all."""
+    """Train families as DVC experiments, and rank them on validation rows.
+
+    With none named, all that suit the data.
+    """
     with needs_extra("train", "onoma compare"):
         from onoma.workflow.comparison import COLUMNS, compare_families
     from onoma.tables.printing import write_rows
 
-    write_rows(COLUMNS, compare_families(families, data, overrides), format)
+    rows = compare_families(families, data, overrides)
+    write_rows(COLUMNS, rows, format)
     say(
         "On validation rows. low and high bound each family's macro-F1 less the best one's (95%, paired)."
     )
+    if any(row[COLUMNS.index("starts_from")] == "shipped" for row in rows):
+        say(
+            "Those that start from the shipped model are ranked apart: "
+            "it may know the validation names, under its own origins."
+        )
 
 
 @click.command()

@@ -3,6 +3,7 @@
 import importlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
@@ -24,6 +25,8 @@ class Model(ABC):
     holds_names = True  # whether a training name could be confirmed from its arrays
     can_refit = False  # whether it can be fitted again with no rows held out
     libraries: tuple[str, ...] = ()  # what it needs to predict, beyond a plain install
+    builds_on_shipped = False  # whether it starts from the shipped model, and not from nothing
+    extra_scripts: tuple[str, ...] = ()  # those that it reads even if no training name has them
 
     @abstractmethod
     def scores(self, batch: Batch) -> Array:
@@ -32,6 +35,9 @@ class Model(ABC):
     def knows(self, batch: Batch) -> Array:
         """Which of these names the model holds whole, in a lexicon."""
         return np.zeros(len(batch.status), bool)
+
+    def with_extra_scripts(self, vectorizer: Vectorizer) -> Vectorizer:
+        return replace(vectorizer, scripts=sorted({*vectorizer.scripts, *self.extra_scripts}))
 
     @abstractmethod
     def arrays(self) -> dict[str, Array]:
@@ -50,6 +56,16 @@ class Model(ABC):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.restore, (self.config, self.arrays(), getattr(self, "vectorizer", None))
+
+
+def under(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    return {f"{part}/{name}": array for name, array in arrays.items()}
+
+
+def within(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
+    """Undoes `under`."""
+    start = f"{part}/"
+    return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}
 
 
 def _folders() -> list[Path]:

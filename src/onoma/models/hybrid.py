@@ -30,6 +30,7 @@ class Hybrid(Model):
         self.vectorizer = vectorizer
         self.holds_names = any(member.holds_names for member in members)
         self.can_refit = any(member.can_refit for member in members)
+        self.builds_on_shipped = any(member.builds_on_shipped for member in members)
         self.libraries = tuple(sorted({name for member in members for name in member.libraries}))
         self.config = {"members": [[m.family, m.config] for m in members], "weights": weights}
 

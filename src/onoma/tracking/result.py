@@ -10,6 +10,8 @@ from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, Metric
 
+from onoma.training.job import starts_from
+
 _MAX_VALUE = 6000  # characters, MLflow's limit on a param
 
 
@@ -40,6 +42,7 @@ class Result:
     def params(self) -> dict[str, str]:
         """The family's settings go by their bare names, so that families share a row."""
         params = _flat(self.pipeline_settings, ".")
+        params["starts_from"] = starts_from(self.family_settings)
         for family, settings in self.family_settings.items():
             for key, value in _flat(settings, ".").items():
                 bare = family == self.family and key not in params

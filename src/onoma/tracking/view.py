@@ -11,6 +11,7 @@ _COLUMN_WIDTHS = {  # in pixels, narrow enough that a laptop shows the first thr
     _SCORE: 125,
     "params.`model`": 75,
     "attributes.`Dataset`": 195,
+    "params.`starts_from`": 110,
     "duration": 85,
     "attributes.`Models`": 130,
     "params.`data.path`": 200,  # runs of earlier releases have no Dataset
@@ -26,6 +27,9 @@ _VIEW = {
 _DESCRIPTION = """\
 Rank runs on the same data by **val_macro_f1**: higher is better. The view "Best first" does so.
 Press "Override saved view" to keep its columns after a reload.
+
+Quote runs whose **starts_from** is `shipped` apart from those trained from `nothing`: they build on
+the shipped model, which may know the held-out names under its own origins.
 
 Macro-F1 is each label's F1 score, averaged, so a rare label counts as much as a common one.
 Choose a model by `val_*` (validation rows), then quote `macro_f1` and the other figures without

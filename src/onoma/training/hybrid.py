@@ -3,7 +3,7 @@
 from pydantic import Field
 
 from onoma.models.hybrid import Hybrid, member_parts
-from onoma.training.history import Trained, epoch_figures
+from onoma.training.history import Trained
 from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
 from onoma.training.settings import Section
@@ -19,15 +19,7 @@ def fit(family: str, job: Job) -> Trained:
     spellings = job.validation.spellings
     parts = member_parts(models, spellings.batch)
     weights = fit_mixing(parts, spellings, [1 / len(models)] * len(parts)).weights
-    hybrid = Hybrid(models, weights, job.vectorizer)
-
-    # The curves are the last member's, with one more point for the finished sum.
-    history = members[-1].history
-    figures = [
-        rows.loss_and_accuracy(hybrid.scores(rows.batch), job.curve_mix)
-        for rows in (job.examples.sample, spellings)
-    ]
-    return Trained(hybrid, [*history, epoch_figures(len(history) + 1, *figures)])
+    return job.finished(Hybrid(models, weights, job.vectorizer), members[-1].history)
 
 
 def refit(model: Hybrid, job: Job) -> Hybrid:

@@ -15,12 +15,14 @@ from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError, say
 from onoma.evaluation.metrics import Outcomes, bootstrap
 from onoma.project import project_root
+from onoma.training.job import check_suits_world, starts_from
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import recorded_seconds
 from onoma.workflow.records import read_rows
 
 COLUMNS = (
     "model",
+    "starts_from",
     "accuracy",
     "macro_f1",
     "top3",
@@ -96,42 +98,51 @@ def _measure(family: str, name: str) -> _Result:
     )
 
 
+def _is_world(path: str, overrides: Sequence[str]) -> bool:
+    for override in overrides:
+        key, _, value = override.partition("=")
+        if key == "data.path":
+            path = value.strip("'\"")
+    return Path(path).parts[-3:] == ("data", "raw", "world.csv")
+
+
+def _ranked(results: Sequence[_Result], start: str) -> list[list[Any]]:
+    results = sorted(results, key=lambda result: -result.outcomes.headline()["macro_f1"])
+    draws = [bootstrap(result.outcomes)["macro_f1"] for result in results]
+    rows = []
+    for result, own_draws in zip(results, draws, strict=True):
+        figures = result.outcomes.headline()
+        scores = [figures[key] for key in ("accuracy", "macro_f1", "top3_accuracy")]
+        behind = (own_draws - draws[0]).quantile([0.025, 0.975]).tolist()
+        rows.append([result.family, start, *scores, *behind, *result.costs, result.experiment])
+    return rows
+
+
 def compare_families(
     families: Sequence[str], data: str | None, overrides: Sequence[str]
 ) -> list[list[Any]]:
-    """One row of COLUMNS for each family, the best macro-F1 first."""
+    """One row of COLUMNS for each family, the best macro-F1 first. Those that start from the
+    shipped model follow the others, in a ranking of their own."""
     file = project_root() / "params.yaml"
     params = read_params(file)
-    families = list(dict.fromkeys(families or params.models))
-    for family in families:
-        read_params(file, {"model": family})
-    own = (
+    path = data or (
         params.data.path
         if params.data.path.startswith("data/raw/")
         else str(project_root() / params.data.path)
     )
-    stamp, results = time.strftime("%m%d-%H%M%S"), []
-    for family in families:
-        _run(family, f"{family}-{stamp}", [_data_override(data or own), *overrides])
-        results.append(_measure(family, f"{family}-{stamp}"))
+    starts = {}
+    for family in families or params.models:
+        with_members = read_params(file, {"model": family}).chosen_settings()
+        starts[family] = starts_from(with_members)
+        if families and _is_world(path, overrides):
+            check_suits_world(with_members)
 
-    results.sort(key=lambda result: -result.outcomes.headline()["macro_f1"])
-    draws = [bootstrap(result.outcomes)["macro_f1"] for result in results]
-    rows = []
-    for result, own_draws in zip(results, draws, strict=True):
-        figures, behind = (
-            result.outcomes.headline(),
-            (own_draws - draws[0]).quantile([0.025, 0.975]).tolist(),
-        )
-        rows.append(
-            [
-                result.family,
-                figures["accuracy"],
-                figures["macro_f1"],
-                figures["top3_accuracy"],
-                *behind,
-                *result.costs,
-                result.experiment,
-            ]
-        )
-    return rows
+    stamp = time.strftime("%m%d-%H%M%S")
+    results: dict[str, list[_Result]] = {"nothing": [], "shipped": []}
+    for family, start in starts.items():
+        if start == "shipped" and _is_world(path, overrides):
+            say(f"Skipping {family}: the shipped model has seen the world corpus's held-out rows")
+            continue
+        _run(family, f"{family}-{stamp}", [_data_override(path), *overrides])
+        results[start].append(_measure(family, f"{family}-{stamp}"))
+    return [row for start, own in results.items() for row in _ranked(own, start)]

@@ -85,7 +85,6 @@ def create_project(folder: Path, data: Path | None) -> None:
         _copy(data, folder / place, shutil.copy)  # with its permissions
         params = (folder / "params.yaml").read_text(encoding="utf-8")
         line = f"  path: {json.dumps(place, ensure_ascii=False)}"
-        write_text(
-            folder / "params.yaml", re.sub(r"(?m)^  path: .*$", lambda _: line, params, count=1)
-        )
+        params = re.sub(r"(?m)^  path: .*$", lambda _: line, params, count=1)
+        write_text(folder / "params.yaml", re.sub(r"(?m)^model: \w+", "model: transfer", params))
     _commit(folder)
