@@ -192,8 +192,7 @@ def test_dvc_reruns_when_the_extra_folder_changes_and_only_then(project):
     assert report["extra"]["rows_by_label"] == {"Greek": 1, "Quechua": 200}
     set_params(project, data__extra="missing.csv")
     failed = run("dvc", "repro", "normalize", cwd=project, check=False).stderr
-    assert "data.extra" in failed
-    assert "missing.csv" in failed
+    assert "missing.csv: No such file" in failed
 
 
 def test_experiments_in_a_temporary_copy_find_the_extra_file(project):
