@@ -48,7 +48,8 @@ stages:
     cmd: python stages/train.py
     params: [seed, train.device]
     deps: [data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
-      stages/train.py, src/onoma/workflow, src/onoma/training, src/onoma/answers, src/onoma/names]
+      stages/train.py, src/onoma/workflow, src/onoma/prepare/normalize.py, src/onoma/training,
+      src/onoma/answers, src/onoma/names]
     outs:
       - data/trained
       - metrics/history.csv: {cache: false}
