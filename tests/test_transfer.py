@@ -90,6 +90,7 @@ def test_its_folder_needs_neither_the_shipped_model_nor_a_training_library(few, 
 @pytest.mark.parametrize("family", ["transfer", "hybrid"])
 def test_the_world_corpus_is_refused_under_any_file_name(family):
     changes = {"model": family, "models.hybrid.members": ["ngram", "transfer"]}
+    changes |= {"enrich.clean_labels": "never", "enrich.add_spellings": False}
     table = pd.DataFrame(made_up_names(), columns=["surname", "label"])
     table = table.assign(count=1.0, given="", country="", world_source="list")
     with pytest.raises(onoma.OnomaError, match="has seen the world corpus"):
