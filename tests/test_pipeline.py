@@ -284,7 +284,7 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
                 script,
                 cwd=project,
                 check=False,
-                preexec_fn=limited(resource.RLIMIT_FSIZE, 100),
+                preexec_fn=limited(resource.RLIMIT_FSIZE, 10),
             ).stderr
         )
         assert before.items() <= _snapshot(project).items()
