@@ -13,9 +13,9 @@ from sklearn.model_selection import GroupShuffleSplit, ParameterGrid
 from onoma.names import text
 from onoma.sklearn import SurnameClassifier
 
-FAMILIES = (*RECIPES, "ngram", "hybrid")
+FAMILIES = (*RECIPES, "ngram")
 _RECIPE_FOLDS = 1  # the plain scripts take five minutes a fold
-_NAMES_A_LABEL = (5, 27, 100, 400)
+_NAMES_A_LABEL = (5, 27, 200)
 _GRIDS = {
     "fastText": (
         peers.FastText,
@@ -89,7 +89,11 @@ def _folds_of(most):
 def _peer_cell(name, most):
     """The peer's scores, and the settings that tuning on the first fold's training rows gave."""
     peer, grid = _GRIDS[name]
-    settings, balance = _tuned(peer, grid, _folds_of(most)[0][0])
+    rows = _folds_of(most)[0][0]
+    if "epoch" in grid:  # fastText needs more passes over fewer rows
+        more = (len(_each_fold()[0][0]) / len(rows)) ** 0.5
+        grid = grid | {"epoch": [round(more * epochs) for epochs in grid["epoch"]]}
+    settings, balance = _tuned(peer, grid, rows)
     results = []
     for train, test in _folds_of(most):
         model = peer(train["surname"], train["label"], np.ones(len(train)), **settings)
