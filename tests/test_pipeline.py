@@ -17,7 +17,7 @@ import pandas as pd
 import pytest
 import torch
 import yaml
-from conftest import ROOT, limited, made_up_names, run, write_names
+from conftest import ROOT, init_ngram_project, limited, made_up_names, run, write_names
 from helpers import free_port, read_split, runs_of, server, set_params, stages_run, store
 
 import onoma
@@ -42,7 +42,7 @@ def test_repro_writes_the_promised_files(trained_project):
 
 
 def test_two_projects_get_the_same_lock(trained_project, tmp_path):
-    run("onoma", "init", tmp_path / "again", "--data", write_names(tmp_path / "names.csv"))
+    init_ngram_project(tmp_path / "again", write_names(tmp_path / "names.csv"))
     run("dvc", "repro", cwd=tmp_path / "again")
     assert (tmp_path / "again/dvc.lock").read_text() == (trained_project / "dvc.lock").read_text()
 
