@@ -93,3 +93,9 @@ def test_a_project_on_private_names_is_closed_to_others(cli):
     Path("names.csv").chmod(0o600)
     cli("init", "new", "--data", "names.csv")
     assert Path("new").stat().st_mode & 0o077 == 0
+
+
+def test_help_shows_the_common_options_first(cli):
+    shown = cli("tag", "--help").stdout
+    order = ["--output", "--full-name", "More about the names", "--bearers", "--encoding"]
+    assert sorted(order, key=shown.index) == order

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import options
+from onoma.cli.help import Command
 from onoma.errors import OnomaError, say
 
 if TYPE_CHECKING:
@@ -54,7 +55,7 @@ def _in_model_labels(rows: "pd.DataFrame", classifier: "Classifier") -> "pd.Data
     return rows[known]
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file")
 @click.option("--label-column", help="The column of labels, by header or number.")
 @click.option(
@@ -65,12 +66,7 @@ def _in_model_labels(rows: "pd.DataFrame", classifier: "Classifier") -> "pd.Data
     help="Rename a label, or drop it with YOURS=. A file has the two as columns.",
 )
 @click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
-@options.model
-@options.full_name
-@options.split_names
-@options.country
-@options.reading
-@options.format()
+@options.summary
 def evaluate(
     label_column: str | None,
     maps: tuple[str, ...],

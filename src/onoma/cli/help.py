@@ -15,7 +15,8 @@ _SECTIONS = {
 
 class Command(click.Command):
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        records = {p.name: row for p in self.get_params(ctx) if (row := p.get_help_record(ctx))}
+        options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
+        records = {option.name: row for option in options if (row := option.get_help_record(ctx))}
         sections = {
             title: [records.pop(name) for name in names.split() if name in records]
             for title, names in _SECTIONS.items()

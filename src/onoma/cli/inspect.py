@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import options
+from onoma.cli.help import Command
 
 if TYPE_CHECKING:
     pass
@@ -14,7 +15,7 @@ if TYPE_CHECKING:
 _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("name")
 @options.model
 @options.full_name
@@ -58,7 +59,7 @@ def explain(name: str, model: str | None, format: str, **given: Any) -> None:
     write_rows(["kind", "part", "log_odds", "for", ""], rows, format)
 
 
-@click.command()
+@click.command(cls=Command)
 @options.model
 @options.format()
 def info(model: str | None, format: str) -> None:

@@ -109,6 +109,8 @@ reading = _together(
         "--na-values", metavar="LIST", help="Cells that mean no name, with commas between them."
     ),
 )
+# For the commands that read a file of people and print one table about them all.
+summary = _together(model, full_name, split_names, country, reading, format())
 
 
 def open_model(location: str | None) -> "Classifier":

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import options
+from onoma.cli.help import Command
 from onoma.cli.shares import tally_file
 from onoma.errors import OnomaError, say
 
@@ -80,7 +81,7 @@ def _write_tagged(
     return f"{statuses.sum():,} rows: {source.summary(statuses)}."
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("names", nargs=-1)
 @options.model
 @options.fields(top_k=3)
@@ -131,7 +132,7 @@ def _with_estimated_prior(
     return classifier.with_prior(prior) if prior else classifier
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file")
 @click.option(
     "--output",

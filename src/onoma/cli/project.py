@@ -26,7 +26,9 @@ def init(folder: Path, data: Path | None) -> None:
     create_project(folder, data)
     say(f"Created the project. Next:\n  cd {shlex.quote(str(folder))}\n  dvc repro")
     if not importlib.util.find_spec("dvc"):
-        say("First install onoma's 'train' extra, as with `pip install \".[train]\"` in its folder.")
+        say(
+            "First install onoma's 'train' extra, as with `pip install \".[train]\"` in its folder."
+        )
 
 
 @click.command()

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from onoma.cli import options
+from onoma.cli.help import Command
 from onoma.errors import OnomaError, needs_extra, say
 
 if TYPE_CHECKING:
@@ -62,7 +63,7 @@ def tally_file(
     return tally, "" if group_at is None else table.header[group_at].strip()
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("file")
 @click.option("--by", metavar="COLUMN", help="Estimate each value of this column apart.")
 @click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
@@ -79,12 +80,7 @@ def tally_file(
     type=click.Path(dir_okay=False, path_type=Path),
     help="Also draw a figure, as .png, .svg or .pdf.",
 )
-@options.model
-@options.full_name
-@options.split_names
-@options.country
-@options.reading
-@options.format()
+@options.summary
 def shares(
     by: str | None,
     weight: str | None,
