@@ -72,3 +72,17 @@ def test_rows_with_no_single_origin_are_never_scored_and_never_leak():
     assert not any(MIXED in set(table["label"]) for table in split.tables.values())
     assert MIXED in set(split.persons["label"])
     assert not split.held_out_folds() & set(split.persons["fold"])
+
+
+def test_ones_own_rows_can_be_cleaned_without_given_names():
+    rows = [*made_up_names(), ("Nakanomotosaki", "Polish")]
+    table = normalize_rows(pd.DataFrame(rows, columns=["surname", "label"]).assign(count=1.0), {})[
+        0
+    ]
+    cleaned = enrich_rows(
+        table, set(), ATLAS, 0, clean_labels="always", keep_label=0.2, add_spellings=False
+    )
+    assert "Japanese" in set(
+        cleaned.surnames["label"][cleaned.surnames["form"] == "nakanomotosaki"]
+    )
+    assert cleaned.given.empty

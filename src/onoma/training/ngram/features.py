@@ -55,7 +55,7 @@ class Features:
         """The `limit` commonest features, and the names as rows over them."""
         owners, keys, kept = _occurrences(batch)
         codes, distinct = pd.factorize(keys)
-        frequency = np.bincount(codes, weights[owners])
+        frequency = np.bincount(codes, weights[owners]).astype(float)  # even with no names
         frequency[codes[kept]] = np.inf
         is_gram = (distinct >= _GRAM_RANGE) & (distinct < (ORDER + 1) * _GRAM_RANGE)
         # Ties go to the shorter n-gram, so the parts of a chosen n-gram are chosen too.
