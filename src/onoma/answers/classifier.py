@@ -25,7 +25,7 @@ from onoma.answers.fields import (
     joined,
     prediction_fields,
 )
-from onoma.answers.folder import read_folder, under, within, write_folder
+from onoma.answers.folder import read_folder, write_folder
 from onoma.answers.given import GivenNames
 from onoma.answers.name_order import NameReader, spaced_sample
 from onoma.answers.people import FullName, Names, People, Style, as_column, as_list
@@ -35,7 +35,7 @@ from onoma.answers.rules import check_rules, rules_of
 from onoma.answers.scorer import Scorer
 from onoma.answers.shares import shares_frame
 from onoma.errors import OnomaError
-from onoma.models import family_class
+from onoma.models import family_class, under, within
 from onoma.names import fullnames, screening, text
 from onoma.names.batch import BATCH_SIZE, Array, encode_one
 from onoma.names.lexicon import Lexicon

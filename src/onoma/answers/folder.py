@@ -11,6 +11,7 @@ import safetensors.numpy
 
 from onoma.errors import OnomaError
 from onoma.files import clear_abandoned, replacing_folder, write_text
+from onoma.models import under
 from onoma.names.batch import Array
 
 FORMAT_VERSION = 2
@@ -31,16 +32,6 @@ def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str,
     with replacing_folder(folder) as draft:
         (draft / WEIGHTS).write_bytes(weights)
         write_text(draft / SETTINGS, json.dumps(settings, ensure_ascii=False, indent=1) + "\n")
-
-
-def under(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
-    return {f"{part}/{name}": array for name, array in arrays.items()}
-
-
-def within(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
-    """Undoes `under`."""
-    start = f"{part}/"
-    return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}
 
 
 def _from_format_1(

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.answers.folder import under, within
+from onoma.models import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text, words
 from onoma.names.batch import Array, Batch, cleaned, encode
