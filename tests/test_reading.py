@@ -55,6 +55,12 @@ def test_an_unclear_encoding_stops_and_shows_both_readings(cli):
     assert tagged(cli, content, "--encoding", "cp1254")[0][2]["surname"] == "Çağan"
 
 
+def test_one_icelandic_name_does_not_count_against_a_western_list(cli):
+    names = [*LISTS["cp1252"].split() * 20, "Sigurðsson"]
+    rows, _ = tagged(cli, listing(names).encode("cp1252"))
+    assert [row["surname"] for row in rows] == names
+
+
 def test_one_stray_byte_does_not_change_the_encoding_of_the_rest(cli):
     content = listing(LISTS["cp1251"].split() * 20).encode().replace(b"\n57,", b"\n57,\xe9")
     assert "in.csv, line 59: not valid utf-8" in tagged(cli, content, fails=True)[1]

@@ -13,10 +13,11 @@ MAX_LINE = 20_000_000  # characters
 _BLOCK = 1 << 20
 _EVIDENCE = 1 << 15  # bytes
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-# chardet knows prose, and on names it often ranks the commonest code page too low. But Ð, Ý and Þ
-# count against it: they are what Turkish and Baltic letters look like in cp1252.
+# chardet knows prose, and on names it often ranks the commonest code page too low. But many Ð, Ý
+# and Þ count against it: they are what Turkish and Baltic letters look like in cp1252.
 _WESTERN = "cp1252"
 _HEAD_START, _HANDICAP = 3, 0.8
+_MANY = 0.05  # for each line that goes beyond ASCII
 _ICELANDIC = re.compile("[ÐÝÞðýþ]".encode(_WESTERN))
 
 
@@ -48,7 +49,8 @@ def _standings(evidence: bytes) -> list[tuple[float, str]]:
     )
     scores = {guess["encoding"]: guess["confidence"] for guess in found[::-1] if guess["encoding"]}
     if _WESTERN in scores:
-        scores[_WESTERN] *= _HANDICAP if _ICELANDIC.search(evidence) else _HEAD_START
+        suspect = len(_ICELANDIC.findall(evidence)) > _MANY * len(evidence.splitlines())
+        scores[_WESTERN] *= _HANDICAP if suspect else _HEAD_START
     return sorted(((score, encoding) for encoding, score in scores.items()), reverse=True)
 
 
