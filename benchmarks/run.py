@@ -9,6 +9,8 @@ from pathlib import Path
 
 # One thread for every side of every comparison. This must come before NumPy and torch load.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+# An installed package has its bytecode. Without it, each timed process would compile onoma first.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 PAGE = Path(__file__).resolve().parents[1] / "docs/figures.md"
 

@@ -45,7 +45,7 @@ class Counted:
             for key, weight in zip(keys, weights.tolist(), strict=True):
                 self._weights[key] = so_far(key, 0) + weight
 
-    def thin(self, kept: int, random: np.random.Generator) -> None:
+    def thin(self, kept: int, random: "np.random.Generator") -> None:
         """Priority sampling: heavy names all stay, and light ones stand in for those that go."""
         if len(self._weights) <= 2 * kept:
             return
