@@ -57,6 +57,11 @@ def test_explain_shows_the_ending_and_refuses_other_families(cli):
     )
 
 
+def test_evaluate_does_not_blame_the_labels_where_the_names_are_missing(cli):
+    Path("in.csv").write_text("surname,label\n,Italian\n,Polish\n")
+    assert "no row of in.csv has a name" in cli("evaluate", "in.csv", fails=True).stderr
+
+
 def test_evaluate_maps_labels_and_names_those_the_model_lacks(cli):
     Path("in.csv").write_text(
         "surname,label\nRossi,italian\nNakamura,JP\nKowalski,JP\nWorf,Klingon\n"

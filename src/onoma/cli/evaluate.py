@@ -106,6 +106,8 @@ def evaluate(
     forms = pd.Index(text.normalize_all(surnames.tolist()))
     rows = rows.assign(form=forms[codes], label=labels)
     usable = (rows["form"] != "") & (rows["label"] != "") & (rows["count"] > 0)
+    if not usable.any():
+        raise OnomaError(f"no row of {source.file} has a name, a label and a count above 0")
     if not usable.all():
         say(f"Left out {(~usable).sum():,} rows with no name, no label or a count of 0.")
     rows = _in_model_labels(rows[usable], classifier)
