@@ -115,7 +115,7 @@ def test_it_opens_with_the_figure_the_warning_and_which_model_was_measured(metri
     assert "100.0% to 100.0%" not in page.inner_text("body")
     assert page.locator(".warning").bounding_box()["y"] < 500
     assert re.search(r"says \d+%, it is right \d+% of the time", page.inner_text("#verdict"))
-    assert "never saw the test names" in page.inner_text("#measured")
+    assert "was not trained on the test rows" in page.inner_text("#measured")
     assert ("fitted again" in page.inner_text("#measured")) == ("crowded" not in str(metrics))
     assert page.locator("figure:has(figcaption) img").count() == page.locator("img").count() == 4
 
