@@ -264,3 +264,13 @@ def test_a_date_that_excel_cannot_hold_is_written_as_text(cli):
     pq.write_table(pa.table({"surname": ["Rossi"] * 2, "born": born}), "in.parquet")
     written = [cell.value for cell in tagged(cli, source="in.parquet")["B"][1:]]
     assert written == ["1850-06-01", datetime.datetime(1950, 6, 1)]
+
+
+@pytest.mark.parametrize("source", ["in.csv", "in.xlsx"])
+def test_a_workbook_stores_probabilities_with_four_decimals(cli, source):
+    Path("in.csv").write_text("surname\nRossi\nNakamura\nKowalski\n")
+    cli("tag", "in.csv", "-o", "in.xlsx", "--prefix", "old_")
+    cli("tag", source, "-o", "out.xlsx")
+    header, *rows = openpyxl.load_workbook("out.xlsx").active.values
+    stored = [row[header.index("origin_p")] for row in rows]
+    assert stored == [round(chance, 4) for chance in stored]

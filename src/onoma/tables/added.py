@@ -20,11 +20,12 @@ Pieces = Iterator[tuple[Chunk, Added]]
 
 def values(column: Column) -> list[Any]:
     """A new column's cells: text, rounded probabilities, and None where there is no value."""
-    cells = (
-        column.take()
-        if isinstance(column, Choice)
-        else np.where(fields.missing(column), np.array(None), column.round(DECIMALS))
-    )
+    if isinstance(column, Choice):
+        cells = column.take()
+    else:
+        # Rounded as float32, 0.9368 would be stored as 0.9368000030517578.
+        numbers = column if fields.is_count(column) else column.astype(float).round(DECIMALS)
+        cells = np.where(fields.missing(column), np.array(None), numbers)
     return cast(list[Any], cells.tolist())
 
 
