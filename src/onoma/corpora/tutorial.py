@@ -28,7 +28,8 @@ def _fetch(url: str, file: Path, sha256: str, files: int) -> bytes:
             ) from None
     if hashlib.sha256(content).hexdigest() != sha256:
         raise OnomaError(f"the SHA-256 is not the pinned one for {source}")
-    write_bytes(file, content)
+    if not file.exists():
+        write_bytes(file, content)
     return content
 
 
