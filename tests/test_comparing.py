@@ -136,12 +136,13 @@ def test_an_edited_description_is_kept(site):
 
 
 def test_members_settings_and_clashing_ones_keep_their_familys_name(tmp_path):
-    families = {"mixed": {"members": ["gru"], "seed": 2}, "gru": {"learning_rate": 0.5}}
-    result = Result("mixed", tmp_path, tmp_path, {"seed": 1}, families, None, "")
+    families = {"hybrid": {"members": ["gru"], "seed": 2}, "gru": {"learning_rate": 0.5}}
+    result = Result("hybrid", tmp_path, tmp_path, {"seed": 1}, families, None, "")
     assert result.params() == {
         "seed": "1",
         "members": "['gru']",
-        "mixed.seed": "2",
+        "starts_from": "nothing",
+        "hybrid.seed": "2",
         "gru.learning_rate": "0.5",
     }
 

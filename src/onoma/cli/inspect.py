@@ -1,4 +1,4 @@
-"""`explain`, `evaluate` and `info`: the commands that look into a model."""
+"""`explain` and `info`: the commands that look into a model."""
 
 import json
 import math
@@ -10,7 +10,7 @@ from onoma.cli import options
 from onoma.cli.help import Command
 
 if TYPE_CHECKING:
-    pass
+    from onoma.answers.classifier import Classifier
 
 _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 
@@ -59,6 +59,16 @@ def explain(name: str, model: str | None, format: str, **given: Any) -> None:
     write_rows(["kind", "part", "log_odds", "for", ""], rows, format)
 
 
+def _thresholds(classifier: "Classifier") -> str:
+    calibration = classifier.calibration
+    limits = [f"below {calibration.threshold:.2f}"]
+    if calibration.known_threshold:
+        limits.append(f"{calibration.known_threshold:.2f} for a known surname")
+    if classifier.given:
+        limits.append(f"{classifier.given.threshold:.2f} with a given name")
+    return f"{', or '.join(limits)}. The aim: {calibration.precision:.0%} of ok answers are right"
+
+
 @click.command(cls=Command)
 @options.model
 @options.format()
@@ -88,8 +98,7 @@ def info(model: str | None, format: str) -> None:
             else None,
             "given": classifier.given and "it reads given names too",
             "scripts": ", ".join(classifier.vectorizer.scripts),
-            "uncertain": f"below {classifier.calibration.threshold:.2f}, so that at least "
-            f"{classifier.calibration.precision:.0%} of ok answers are right",
+            "uncertain": _thresholds(classifier),
             "figures": facts.get("measured_on"),
         }
         write_lines([*(f"{name:<10} {value}" for name, value in about.items() if value), ""])
