@@ -252,9 +252,9 @@ class Classifier(Scorer):
     def fields(self, people: People, request: Request) -> dict[str, Column]:
         """What `predict` gives for one batch, without pandas."""
         answers = self.answer(people)
-        shown = np.where(answers.status < text.NOT_A_NAME, np.arange(len(people)), -1)
         fields = prediction_fields(*answers, self.labels, self.groups, request)
         if request.surname:
+            shown = np.where(answers.status < text.NOT_A_NAME, np.arange(len(people)), -1)
             fields["origin_surname"] = Choice(shown, people.surnames)
         return fields
 

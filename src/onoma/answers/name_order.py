@@ -25,10 +25,8 @@ _UNSEEN = 0.3  # bearers, for a word that a lexicon lacks
 _FOREIGN_IF_USUAL, _FOREIGN_IF_TURNED = 0.3, 0.02
 _INITIALS = 3000  # as many bearers of a given name as any one set of initials is worth
 _WORTH_A_LOOK = 0.3  # the least odds, by bearers alone, at which a name might be surname first
-_SECOND_WORD, _NEW_LEADING = (
-    0.03,
-    0.1,
-)  # what a further word costs a reading; and an unknown surname
+_SECOND_WORD = 0.03  # what a further word costs a reading
+_NEW_LEADING = 0.1  # and what an unknown surname does, where it comes first
 _SAMPLE, _FULL_SHARE = 100, 0.4
 
 

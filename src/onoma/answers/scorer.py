@@ -15,7 +15,7 @@ from onoma.models import Model
 from onoma.names import text
 from onoma.names.batch import Array, Batch, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.names.lexicon import Lexicon
+from onoma.names.lexicon import Lexicon, row_maxima
 from onoma.names.screening import are_placeholders
 from onoma.names.vectorizer import Vectorizer
 
@@ -116,6 +116,6 @@ class Scorer:
     def answer(self, people: People) -> Answers:
         evidence, status, bearers, thresholds = self.read(people)
         probabilities = self.calibration.probabilities(evidence, self.priors(people), evidence)
-        best = probabilities[np.arange(len(status)), probabilities.argmax(axis=1)]
+        best = row_maxima(probabilities)[:, 0]
         status[(best < thresholds) & (status == text.OK)] = text.UNCERTAIN
         return Answers(probabilities, status, bearers)

@@ -3,12 +3,20 @@
 from collections.abc import Iterator
 from pathlib import Path
 
+import pandas as pd
+
 from onoma.corpora.origins import read_table
 from onoma.corpora.row import Row
+from onoma.names.batch import Array
 
 # A row's origins are the only ones within their groups (a seed), or the only ones at all (reviewed).
 SEED, REVIEWED = "model-labelled/seed", "model-labelled/reviewed"
 _LEADING_BEARERS, _OTHER_BEARERS = 4, 2
+
+
+def is_from_table(persons: pd.DataFrame) -> Array:
+    """Which of the corpus's rows came from this table."""
+    return persons["world_source"].isin([SEED, REVIEWED]).to_numpy()
 
 
 def read(path: Path) -> Iterator[Row]:

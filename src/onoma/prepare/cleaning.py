@@ -31,10 +31,8 @@ _STRAY = 0.03  # of a name's bearers
 _BY_SURNAME = 0.5  # how much of a person's given name is counted under their surname's origin
 _RARE = 8  # bearers; only so rare a name needs its source's label as a safeguard
 _NOISE = 0.03  # of a person; a smaller share of an origin is dropped
-_MIN_COUNT, _MIN_SHARE = (
-    1.5,
-    0.1,
-)  # an origin stays with a name if it has this many bearers, or this share
+# An origin stays with a name if it has this many bearers, or this share.
+_MIN_COUNT, _MIN_SHARE = 1.5, 0.1
 
 
 class Cleaned(NamedTuple):
@@ -73,7 +71,7 @@ def _allowed(
     """What the model-labelled table allows: each person's row in a [rules, origins] matrix."""
     groups = pd.Series(atlas.groups(labels) or dict.fromkeys(labels, ""))[labels].to_numpy()
     same_group = groups[:, None] == groups
-    in_table = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+    in_table = labelled.is_from_table(persons)
     rules, forms = pd.factorize(surnames.form_of[in_table])
     listed = np.zeros((len(forms) + 1, len(labels)), bool)  # the last row is for all other names
     listed[rules, pd.Index(labels).get_indexer(pd.Index(persons["label"][in_table]))] = True
@@ -138,7 +136,7 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     surnames = NameFit(persons["form"], counts, place_of, seed)
     given = NameFit(given_forms(persons), counts, place_of, seed)
     rule_of, rules = _allowed(persons, surnames, labels, atlas)
-    certain = persons["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+    certain = labelled.is_from_table(persons)
 
     # [people, origins]. People of mixed countries have no origin to begin with.
     stated = pd.Index(labels).get_indexer(pd.Index(persons["label"]))

@@ -11,7 +11,6 @@ from onoma.training.ngram.features import Features
 from onoma.training.ngram.linear import fit_linear
 
 _PARTS, _FEATURES, _LEARNING_RATE = 3, 80_000, 0.25  # of the quick spelling models
-_RARITY = 1
 _TYPICAL_BEARERS = 10_000  # each origin's counts are scaled to this size
 _FEW_BEARERS = 2_000  # added to each origin's size, so that a small one's stray bearer is no rule
 _SPELLING_BEARERS = 20  # a name's spelling says as much as this many of its scaled bearers
@@ -63,7 +62,7 @@ class NameFit:
                 chances[own] = special.softmax(self._inputs[own] @ weights, axis=1)
         # The models tell spellings apart. Some origins put few of their people on rare ones.
         on_rare = (targets.sum(axis=0) + _FEW_BEARERS) / (totals.sum(axis=0) + _FEW_BEARERS)
-        chances *= (on_rare**_RARITY).astype(np.float32)
+        chances *= on_rare.astype(np.float32)
         return chances
 
     def learn(self, shares: sparse.csr_array, *, spelling: bool, by_place: bool) -> None:

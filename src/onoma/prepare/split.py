@@ -110,7 +110,7 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
     whole = is_listed(train).to_numpy()  # the user has settled these names
     if "world_source" in train:  # the table's rows stand for no people who could be drawn
-        whole = whole | train["world_source"].isin([labelled.SEED, labelled.REVIEWED]).to_numpy()
+        whole = whole | labelled.is_from_table(train)
     drawn[whole] = 0
     drawn[whole, 0] = units[whole]
     stays = pd.Series(drawn[:, 0], train.index)

@@ -1,6 +1,6 @@
 """Reads and writes Parquet. From one Parquet file to another, columns pass through with their types."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import IO, Any
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from onoma.answers.fields import Choice, Column, missing
+from onoma.tables.added import Added, Pieces
 from onoma.tables.arrow import ArrowChunk, arrow_chunks
 from onoma.tables.jsonl.reading import JsonChunk, JsonTable
 from onoma.tables.jsonl.types import json_columns, json_schema
@@ -63,12 +64,7 @@ def _needs_int96(table: Table, footer: dict[bytes, bytes]) -> bool:
     return not described or old_for_others != old_for_int96
 
 
-def write_parquet(
-    path: Path,
-    table: Table,
-    blank: Mapping[str, Column],
-    pieces: Iterator[tuple[Chunk, Mapping[str, Column]]],
-) -> None:
+def write_parquet(path: Path, table: Table, blank: Added, pieces: Pieces) -> None:
     schema = _own_schema(table)
     for name, column in blank.items():
         schema = schema.append(pa.field(name, _arrow(column).type))
