@@ -6,6 +6,7 @@ import json
 import math
 import os
 import shutil
+import struct
 import sys
 import tracemalloc
 import zipfile
@@ -136,6 +137,38 @@ def test_stata(cli, monkeypatch, version):
     assert written["born"][1:] == [datetime.datetime(1991, 1, 2), None]
 
 
+def test_whole_floats_of_stata_keep_every_digit(cli):
+    ids = pd.array([100_000_008, 123_456_792, 0.1], "float32")
+    pd.DataFrame({"surname": "Rossi", "id": ids}).to_stata("in.dta")
+    assert column(tagged(cli, "in.dta"), "id") == [100_000_008, 123_456_792, Decimal("0.1")]
+
+
+@pytest.mark.parametrize("version", [114, 118])
+@pytest.mark.parametrize(
+    ("kind", "missing"),  # the bytes of .a, .b and .z
+    [
+        ("int8", [struct.pack("<b", 101 + n) for n in (1, 2, 26)]),
+        ("float32", [struct.pack("<i", 0x7F000000 + (n << 11)) for n in (1, 2, 26)]),
+        ("float64", [struct.pack("<q", (0x7FE << 52) + (n << 40)) for n in (1, 2, 26)]),
+    ],
+)
+def test_labelled_missing_values_of_stata(cli, monkeypatch, version, kind, missing):
+    monkeypatch.setattr(stata, "CHUNK_ROWS", 2)
+    answers = pd.Series([1, 2, 91, 92, 93], dtype=kind)
+    born = pd.to_datetime(["1990-01-02"] * 4 + [None])
+    frame = pd.DataFrame({"surname": "Rossi", "answer": answers, "born": born})
+    labels = {"answer": {1: "yes", 2_147_483_622: "refused", 2_147_483_647: "not asked"}}
+    frame.to_stata("in.dta", write_index=False, version=version, value_labels=labels)
+    content = Path("in.dta").read_bytes()
+    for row, code in enumerate(missing, 2):  # pandas writes none of them
+        content = content.replace(b"Rossi" + answers.to_numpy()[row].tobytes(), b"Rossi" + code)
+    # Stata names a set of labels apart from its column. Only pandas' private list links the two.
+    Path("in.dta").write_bytes(content.replace(b"answer", b"replie", 1))
+    rows = tagged(cli, "in.dta")
+    assert column(rows, "replie") == ["yes", "2", "refused", None, "not asked"]
+    assert column(rows, "born")[3:] == ["1990-01-02T00:00:00", None]
+
+
 def test_old_stata_files_are_in_their_maker_s_code_page(cli):
     names = ["Иванов", "Кузнецова", "Смирнов", "Попова", "Соколов", "Лебедева"] * 10
     as_saved = [name.encode("cp1251").decode("latin-1") for name in names]
@@ -169,6 +202,45 @@ def test_a_folder_of_parquet_parts(cli):
     assert "Delta Lake" in refusal(cli, "t")
 
 
+@pytest.mark.parametrize(
+    ("texts", "kind", "values"),
+    [
+        (["1", "-2147483648"], "int32", [1, -(2**31)]),
+        (["1", "3000000000"], "int64", [1, 3_000_000_000]),
+        (["1", "9" * 20], "decimal128(20, 0)", [1, 10**20 - 1]),
+        (["2", "1.50", "1.0E-5", "-Infinity"], "double", [2, 1.5, 1e-5, -math.inf]),
+        (
+            ["2020-01-02", "__HIVE_DEFAULT_PARTITION__"],
+            "date32[day]",
+            [datetime.date(2020, 1, 2), None],
+        ),
+        (["2020-01-02 03%3A04%3A05"], "timestamp[us]", [datetime.datetime(2020, 1, 2, 3, 4, 5)]),
+        (["__HIVE_DEFAULT_PARTITION__"], "string", [None]),
+        (["02134", "10001"], "string", None),
+        (["01.5", "1.5"], "string", None),
+        (["1E3", "1"], "string", None),
+        (["9" * 39], "string", None),
+        (["0.12345678901234567890"], "string", None),
+        (["2020-02-30"], "string", None),
+    ],
+)
+def test_a_partition_has_its_type_unless_that_would_change_it(cli, texts, kind, values):
+    for place, text in enumerate(texts):
+        write_part(f"t/place={place}/key={text}/part.parquet", surname=["Rossi"])
+    cli("tag", "t", "-o", "out.parquet")
+    written = pq.read_table("out.parquet")["key"]
+    assert (str(written.type), written.to_pylist()) == (kind, values or texts)
+
+
+def test_a_partition_s_time_does_not_become_an_instant_beside_hive_s_int96(cli):
+    part = Path("t/at=2020-01-02 03%3A04%3A05/part.parquet")
+    part.parent.mkdir(parents=True)
+    table = pa.table({"surname": ["Rossi"], "seen": [datetime.datetime(2020, 1, 1)]})
+    pq.write_table(table, part, use_deprecated_int96_timestamps=True)
+    cli("tag", "t", "-o", "out.parquet")
+    assert pq.read_table("out.parquet")["at"].to_pylist() == ["2020-01-02 03:04:05"]
+
+
 @pytest.mark.parametrize("names", [["surname", "n"], [0, 1]])
 def test_pandas_reads_its_frame_back_with_the_new_columns(cli, names):
     frame = pd.DataFrame({"a": ["Rossi", "Nakamura"], "b": pd.array([1, None], "Int64")}, [7, 3])
@@ -194,19 +266,29 @@ _SPARK = """
 import subprocess
 from pyspark.sql import SparkSession
 spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
+spark.conf.set("spark.sql.parquet.mergeSchema", "true")
+spark.conf.set("spark.sql.session.timeZone", "UTC")
 people = spark.sql('''
-    select surname, year, timestamp(t) as t, array(timestamp(t)) as ts, date(t) as d,
-        cast(t as timestamp_ntz) as local
+    select surname, timestamp(t) as t, array(timestamp(t)) as ts, date(t) as d,
+        cast(t as timestamp_ntz) as local, year, year * 3000000000 as id, year / 4 as rate,
+        year * 10000000000000000000 as huge, make_date(2020, 1, year) as day, date(t) as far,
+        make_timestamp(2020, 1, year, 3, 4, 5) as at
     from values ("Rossi", 1, "9999-12-31 23:59:59.999999"), ("Nakamura", 2, "0001-01-01 00:00:00")
     as people(surname, year, t)''')
 for dates, int96 in [("CORRECTED", "CORRECTED"), ("LEGACY", "LEGACY"), ("CORRECTED", "LEGACY")]:
     spark.conf.set("spark.sql.parquet.datetimeRebaseModeInWrite", dates)
     spark.conf.set("spark.sql.parquet.int96RebaseModeInWrite", int96)
+    spark.conf.set("spark.sql.session.timeZone", "UTC")
     name = dates + int96
-    people.write.partitionBy("year").parquet(name)
-    subprocess.run(["onoma", "tag", name, "-o", name + ".parquet"], check=True)
+    later = people.where("year = 2").withColumn("later", people.local)
+    for part in (people.where("year = 1"), later):
+        part.write.partitionBy(people.columns[5:]).mode("append").parquet(name)
+    subprocess.run(["onoma", "tag", name, "--bearers", "-o", name + ".parquet"], check=True)
+    spark.conf.set("spark.sql.session.timeZone", "Asia/Tokyo")  # where a shift would show
     before, after = spark.read.parquet(name), spark.read.parquet(name + ".parquet")
-    assert after.dtypes[:6] == before.dtypes, after.dtypes
+    types = dict(before.dtypes) | {"at": "timestamp_ntz", "origin_bearers": "bigint"}
+    types["far"] = "string" if dates == "LEGACY" else "date"
+    assert types.items() <= dict(after.dtypes).items(), (types, after.dtypes)
     texts = [f"string({column})" for column in before.columns]
     rows = [sorted(frame.selectExpr(*texts).collect()) for frame in (before, after)]
     assert rows[0] == rows[1], rows

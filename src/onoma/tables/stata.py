@@ -4,6 +4,8 @@ import io
 import re
 import struct
 from collections.abc import Iterator
+from itertools import repeat
+from string import ascii_lowercase
 from typing import IO, Any
 
 import pandas as pd
@@ -17,28 +19,54 @@ from onoma.tables.table import CHUNK_ROWS, Dialect, ReadOptions, Table, cell_tex
 _DAMAGE = (ValueError, LookupError, TypeError, OverflowError, MemoryError, struct.error)
 _IN_UTF8 = re.compile(rb"<stata_dta><header><release>(?!117)")  # from Stata 14 on
 _EVIDENCE = 1 << 20  # bytes
+# The keys under which .a to .z have their labels, whatever the column's type.
+_MISSING = {key: f".{letter}" for key, letter in enumerate(ascii_lowercase, 2_147_483_622)}
 
 
-def _column(values: Any, labels: dict[Any, str] | None) -> Any:
-    if values.dtype == "float32":  # so that 0.1 is not 0.10000000149
-        values = pd.Series(values.to_numpy().astype(str).astype(float))
-    if labels:
-        texts = [labels.get(value, cell_text(value)) or None for value in values.tolist()]
-        return pa.array(texts, pa.string())
-    return pa.array(values, from_pandas=True)
+def _reader(stream: IO[bytes], **options: Any) -> Any:
+    stream.seek(0)
+    # Pandas' own labelling refuses two values with one label, which Stata allows.
+    return pd.read_stata(stream, chunksize=CHUNK_ROWS, convert_categoricals=False, **options)
+
+
+def _frames(stream: IO[bytes], **options: Any) -> Iterator[Any]:
+    with _reader(stream, **options) as reader:
+        yield from reader
+
+
+def _labels(stream: IO[bytes]) -> dict[str, dict[Any, str]]:
+    """Each column's, by value, or by a missing value's name, such as ".a"."""
+    with _reader(stream) as reader:
+        label_sets = reader.value_labels()
+        # No public call tells which set a column has.
+        set_names = zip(reader.variable_labels(), reader._lbllist, strict=True)
+    return {
+        column: {_MISSING.get(key, key): text for key, text in label_sets.get(name, {}).items()}
+        for column, name in set_names
+    }
+
+
+def _column(values: Any, labels: dict[Any, str], codes: Any) -> Any:
+    if values.dtype == "float32":  # 0.1 is not 0.10000000149, but nor is 100000008 1.0000001e8
+        shortest = values.to_numpy().astype(str).astype(float)
+        values = values.astype(float).where(values == values.round(), shortest)
+    if not labels:
+        return pa.array(values, from_pandas=True)
+    texts = [labels.get(value, cell_text(value)) or None for value in values.tolist()]
+    if codes is not None:
+        texts = [text or labels.get(str(code)) for text, code in zip(texts, codes, strict=True)]
+    return pa.array(texts, pa.string())
 
 
 def _batches(stream: IO[bytes], name: str) -> Iterator[Any]:
-    stream.seek(0)
     try:
-        # Pandas' own labelling refuses two values with one label, which Stata allows.
-        reader: Any = pd.read_stata(stream, chunksize=CHUNK_ROWS, convert_categoricals=False)
-        with reader:
-            for frame in reader:
-                label_sets = reader.value_labels()
-                labels = map(label_sets.get, reader._lbllist)
-                columns = [_column(frame[c], own) for c, own in zip(frame, labels, strict=True)]
-                yield pa.record_batch(columns, names=list(frame))
+        labels = _labels(stream)
+        # Pandas reads dates or tells missing values apart, but not both at once.
+        coded = [c for c, own in labels.items() if any(isinstance(key, str) for key in own)]
+        raw = _frames(stream, columns=coded, convert_missing=True, convert_dates=False)
+        for frame, codes in zip(_frames(stream), raw if coded else repeat({}), strict=False):
+            columns = [_column(frame[c], labels[c], codes.get(c)) for c in frame]
+            yield pa.record_batch(columns, names=list(frame))
     except _DAMAGE as error:
         raise OnomaError(f"{name} is not a Stata file that can be read ({error})") from None
 

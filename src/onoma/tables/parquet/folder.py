@@ -1,10 +1,9 @@
-"""Reads a folder of Parquet parts as one table. A folder named key=value gives its parts a column."""
+"""Reads a folder of Parquet parts as one table."""
 
 import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote
 
 import pyarrow as pa
 
@@ -12,23 +11,12 @@ from onoma.errors import OnomaError
 from onoma.tables.arrow import common_schema
 from onoma.tables.parquet.file import ParquetFile
 from onoma.tables.parquet.footer import common_footer, old_calendars
+from onoma.tables.parquet.partitions import partition_of, partition_type
 from onoma.tables.parquet.writing import parquet_table
 from onoma.tables.table import Table
 
-_NULL = "__HIVE_DEFAULT_PARTITION__"
-_INTEGER = re.compile(r"0|-?[1-9][0-9]{0,8}")  # 02134 stays text
 # These keep the parts that held deleted rows, and a log of which still count.
 _LOGS = {"_delta_log": "Delta Lake", ".hoodie": "Hudi", "metadata/*.metadata.json": "Iceberg"}
-
-
-def _partition(part: Path) -> dict[str, str | None]:
-    pairs = [folder.split("=", 1) for folder in part.parent.parts if "=" in folder]
-    return {unquote(key): None if value == _NULL else unquote(value) for key, value in pairs}
-
-
-def _partition_type(values: list[str | None]) -> Any:
-    whole = all(value is None or _INTEGER.fullmatch(value) for value in values)
-    return pa.int32() if whole else pa.string()
 
 
 def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
@@ -52,11 +40,12 @@ def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
             f"Spark wrote the parts of {folder} with different calendars. Have it write the table afresh"
         )
 
-    partitions = [_partition(part.relative_to(folder)) for part in parts]
+    footer = common_footer(footers)
+    partitions = [partition_of(part.relative_to(folder)) for part in parts]
     for key in dict.fromkeys(key for partition in partitions for key in partition):
         if key not in schema.names:
-            kind = _partition_type([partition.get(key) for partition in partitions])
-            schema = schema.append(pa.field(key, kind))
+            values = [partition.get(key) for partition in partitions]
+            schema = schema.append(pa.field(key, partition_type(values, footer, has_int96)))
 
     def batches() -> Iterator[Any]:
         for part, partition in zip(parts, partitions, strict=True):
@@ -67,5 +56,4 @@ def read_parquet_folder(folder: Path, parts: list[Path]) -> Table:
                             batch = batch.append_column(key, pa.repeat(value, len(batch)))
                     yield batch
 
-    schema = schema.with_metadata(common_footer(footers))
-    return parquet_table(str(folder), schema, batches(), has_int96)
+    return parquet_table(str(folder), schema.with_metadata(footer), batches(), has_int96)

@@ -15,8 +15,11 @@ _OTHER_SCHEMAS = (b"parquet.avro.schema", b"avro.schema", b"iceberg.schema", b"h
 _SPARK_TYPES = {
     pa.string(): "string",
     pa.int32(): "integer",
+    pa.int64(): "long",
     pa.float32(): "float",
     pa.float64(): "double",
+    pa.date32(): "date",
+    pa.timestamp("us"): "timestamp_ntz",
 }
 _MALFORMED = (ValueError, LookupError, TypeError)
 
@@ -32,25 +35,47 @@ def old_calendars(footer: Footer) -> tuple[bool, bool]:
     )
 
 
+def _struct(fields: list[Any]) -> bytes:
+    return json.dumps({"type": "struct", "fields": fields}).encode()
+
+
+def _common_spark_schema(footers: list[Footer]) -> bytes:
+    """Every column of any part, unless two parts give it different types."""
+    schemas = dict.fromkeys(footer[SPARK_SCHEMA] for footer in footers)
+    fields = [field for schema in schemas for field in json.loads(schema)["fields"]]
+    last = {field["name"]: field for field in fields}
+    disputed = {field["name"] for field in fields if field["type"] != last[field["name"]]["type"]}
+    return _struct([field for name, field in last.items() if name not in disputed])
+
+
 def common_footer(footers: list[Footer]) -> Footer:
-    """What all the parts of a table say alike."""
+    """What holds for all the parts of a table."""
     first = footers[0]
-    return {
+    common = {
         key: value
         for key, value in first.items()
         if all(other.get(key) == value for other in footers)
         or (key == SPARK_VERSION and all(old_calendars(f) == old_calendars(first) for f in footers))
     }
+    with suppress(*_MALFORMED):
+        common[SPARK_SCHEMA] = _common_spark_schema(footers)
+    return common
+
+
+def _spark_type(kind: Any) -> str:
+    if pa.types.is_decimal(kind):
+        return f"decimal({kind.precision},{kind.scale})"
+    return _SPARK_TYPES[kind]
 
 
 def _spark_schema(described: bytes, schema: Any) -> bytes:
     known = {field["name"]: field for field in json.loads(described)["fields"]}
     fields = [
         known.get(field.name)
-        or {"name": field.name, "type": _SPARK_TYPES[field.type], "nullable": True, "metadata": {}}
+        or {"name": field.name, "type": _spark_type(field.type), "nullable": True, "metadata": {}}
         for field in schema
     ]
-    return json.dumps({"type": "struct", "fields": fields}).encode()
+    return _struct(fields)
 
 
 def _pandas_schema(described: bytes, schema: Any) -> bytes:

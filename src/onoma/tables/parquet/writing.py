@@ -73,10 +73,5 @@ def write_parquet(path: Path, table: Table, blank: Added, pieces: Pieces) -> Non
     int96 = _needs_int96(table, footer)
     with pq.ParquetWriter(path, schema, use_deprecated_int96_timestamps=int96) as writer:
         for chunk, added in pieces:
-            if chunk.overflowing:
-                raise table.error(
-                    chunk.lines[chunk.overflowing[0]],
-                    "more cells than the header, which Parquet cannot hold",
-                )
             columns = [*_own_columns(table, chunk, schema), *map(_arrow, added.values())]
             writer.write_batch(pa.record_batch(columns, schema=schema))
