@@ -2,7 +2,8 @@
 
 import os
 import socket
-import sys
+
+from mlflow.cli import cli as mlflow_command
 
 from onoma.errors import OnomaError, say
 from onoma.tracking.store import (
@@ -54,5 +55,6 @@ def serve_ui(experiment: str, port: int | None) -> None:
     link = _link(f"http://{_HOST}:{port}", experiment)
     say(f"Starting MLflow; Ctrl+C stops it. The runs will be at {link}")
     options = ["--backend-store-uri", store, "--host", _HOST, "--port", str(port), "--workers", "1"]
-    environment = os.environ | {"MLFLOW_SERVER_ENABLE_JOB_EXECUTION": "false"}
-    os.execve(sys.executable, [sys.executable, "-m", "mlflow", "ui", *options], environment)
+    os.environ["MLFLOW_SERVER_ENABLE_JOB_EXECUTION"] = "false"
+    # In this process, so that MLflow gets its signals and passes them on to the server.
+    mlflow_command.main(["server", *options])
