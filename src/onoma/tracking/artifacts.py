@@ -25,8 +25,12 @@ def artifact_folder(database: Path) -> Path:
     return next(projects, database.parent) / _FOLDER
 
 
+def local_path(uri: str) -> Path:
+    return Path(url2pathname(urlparse(uri).path))
+
+
 def _any_exists(uris: list[str]) -> bool:
-    return any(Path(url2pathname(urlparse(uri).path)).exists() for uri in uris)
+    return any(local_path(uri).exists() for uri in uris)
 
 
 def _rewrite_paths(database: Path, old: str, new: str) -> None:

@@ -25,14 +25,15 @@ def _with_imports_of(name: str, source: str) -> str:
     return source
 
 
-def copy_code(parent: Path) -> Path:
+def copy_code(parent: Path, with_shipped_model: bool) -> Path:
     """Returns the new package's folder. Only copies of the same code have the same name."""
     copy = parent / "onoma"
+    left_out = ["__pycache__", "pipeline", *([] if with_shipped_model else ["model"])]
     shutil.copytree(
         PACKAGE,
         copy,
         copy_function=shutil.copyfile,
-        ignore=shutil.ignore_patterns("__pycache__", "model", "pipeline"),
+        ignore=shutil.ignore_patterns(*left_out),
     )
     contents = hashlib.sha256()
     for file in sorted(file for file in copy.rglob("*") if file.is_file()):

@@ -13,10 +13,14 @@ from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from onoma.answers.classifier import Classifier
-from onoma.project import PACKAGE
+from onoma.answers.folder import WEIGHTS
+from onoma.project import PACKAGE, SHIPPED_MODEL
+from onoma.tracking.artifacts import local_path
 from onoma.tracking.code_copy import copy_code
+from onoma.tracking.links import link_to_twin, linked_copy
 
 _SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
+_SHIPPED_WEIGHTS = f"code/*/{SHIPPED_MODEL.relative_to(PACKAGE).as_posix()}/{WEIGHTS}"
 _EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
 _LIBRARIES = (
     "mlflow",
@@ -46,10 +50,10 @@ def _signature(classifier: Classifier) -> ModelSignature:
 
 
 @contextmanager
-def _importable_copy() -> Iterator[Path]:
+def _importable_copy(with_shipped_model: bool) -> Iterator[Path]:
     """MLflow runs the model's file while it logs it, before it has put `code_paths` on sys.path."""
     with tempfile.TemporaryDirectory() as scratch:
-        code = copy_code(Path(scratch))
+        code = copy_code(Path(scratch), with_shipped_model)
         sys.path.append(scratch)
         try:
             yield code
@@ -57,10 +61,25 @@ def _importable_copy() -> Iterator[Path]:
             sys.path.remove(scratch)
 
 
+def _copy_to_run(model_uri: str) -> None:
+    """MLflow finds a model at runs:/RUN_ID/FAMILY. A copy gives every run runs:/RUN_ID/model."""
+    run_uri = mlflow.get_artifact_uri("model")
+    if model_uri.startswith("file:///") and run_uri.startswith("file:///"):
+        model = local_path(model_uri)  # models/MODEL_ID/artifacts
+        for weights in model.glob(_SHIPPED_WEIGHTS):
+            link_to_twin(weights, list(model.parents[1].glob(f"*/*/{_SHIPPED_WEIGHTS}")))
+        linked_copy(model, local_path(run_uri))
+    else:
+        with tempfile.TemporaryDirectory() as scratch:
+            copy = mlflow.artifacts.download_artifacts(model_uri, dst_path=scratch)
+            mlflow.log_artifacts(copy, "model")
+
+
 def log_model(classifier: Classifier, folder: Path, family: str) -> None:
     """Log to the active run. onoma is not on PyPI, so its code travels with the model."""
     libraries = _LIBRARIES + classifier.model.libraries
-    with _importable_copy() as code:
+    reads_full_names = classifier.given and classifier.given.name_orders and classifier.lexicon
+    with _importable_copy(with_shipped_model=not reads_full_names) as code:
         logged = mlflow.pyfunc.log_model(
             name=family,
             python_model=str(code / _SERVED),
@@ -70,7 +89,4 @@ def log_model(classifier: Classifier, folder: Path, family: str) -> None:
             input_example=pd.DataFrame({"surname": _EXAMPLE}),
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in libraries],
         )
-    # MLflow finds that one at runs:/RUN_ID/FAMILY. A copy gives every run runs:/RUN_ID/model.
-    with tempfile.TemporaryDirectory() as scratch:
-        copy = mlflow.artifacts.download_artifacts(logged.model_uri, dst_path=scratch)
-        mlflow.log_artifacts(copy, "model")
+    _copy_to_run(mlflow.get_logged_model(logged.model_id).artifact_location)

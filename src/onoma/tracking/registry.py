@@ -56,7 +56,8 @@ def load_logged(uri: str) -> Classifier:
     """Reads only the model folder, so none of the logged code runs."""
     with open_store(read_only=True), tempfile.TemporaryDirectory() as scratch:
         downloaded = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
-        found = next(downloaded.rglob("model.json"), None)
+        # The one nearest the top, since the logged code may hold the shipped model.
+        found = min(downloaded.rglob("model.json"), key=lambda f: len(f.parts), default=None)
         if found is None:
             raise OnomaError(f"{uri} holds no onoma model. A run's is at runs:/RUN_ID/model")
         return Classifier.load(found.parent)
