@@ -25,6 +25,8 @@ _DIGITS = 15  # all that Excel keeps
 # No leading zero or plus sign, and too short for Excel to show as 1.2E+11.
 _NUMBER = re.compile(r"(?!-0$)-?(?:0|[1-9][0-9]{0,10})(?:([.,])[0-9]+)?")
 _THOUSANDS = re.compile(r"-?[1-9]\d{0,2}[.,]\d{3}")
+_NOT_IN_A_TITLE = re.compile(r"[][:*?/\\\x00-\x1f]")
+_TITLE_BYTES = 62  # 31 characters, as UTF-16 counts them
 
 
 def check_columns(count: int) -> None:
@@ -80,6 +82,13 @@ def _fits_a_cell(number: int | float | Decimal) -> bool:
     )
 
 
+def _allowed_title(title: str) -> str:
+    """An ods sheet may have a title that Excel forbids."""
+    encoded = _NOT_IN_A_TITLE.sub("_", title).encode("utf-16-le")
+    short = encoded[:_TITLE_BYTES].decode("utf-16-le", "ignore").strip("'")
+    return f"{short}_" if short.lower() == "history" else short  # Excel keeps that one for itself
+
+
 def write_workbook(path: Path, sheet_name: str, rows: Iterable[Sequence[Any]]) -> None:
     """Its working files go beside `path`, in the draft's folder."""
     import xlsxwriter
@@ -87,7 +96,7 @@ def write_workbook(path: Path, sheet_name: str, rows: Iterable[Sequence[Any]]) -
     book = xlsxwriter.Workbook(
         path, {"constant_memory": True, "remove_timezone": True, "tmpdir": path.parent}
     )
-    sheet = book.add_worksheet(sheet_name)
+    sheet = book.add_worksheet(_allowed_title(sheet_name))
 
     @functools.cache
     def style(number_format: str) -> Any:
