@@ -15,6 +15,7 @@ import xlsxwriter
 from conftest import run
 
 SHEET = "xl/worksheets/sheet1.xml"
+BOOK = "xl/workbook.xml"
 NEW = ["origin", "origin_p", "origin_status"]
 
 
@@ -70,7 +71,9 @@ def save_rich_workbook():
 def test_columns_are_added_and_the_rest_of_the_workbook_stays(cli):
     save_rich_workbook()
     sheet = tagged(cli)
-    assert parts("out.xlsx") | {SHEET: b""} == parts("in.xlsx") | {SHEET: b""}
+    expected = parts("in.xlsx") | {SHEET: b""}
+    expected[BOOK] = expected[BOOK].replace(b"$A$3:$C$6", b"$A$3:$F$6")
+    assert parts("out.xlsx") | {SHEET: b""} == expected
     assert [cell.value for cell in sheet[3]][3:6] == NEW
     assert [cell.value for cell in sheet["D"]][3:6] == ["Italian", None, "Japanese"]
     assert 0.5 < sheet["E4"].value <= 1
@@ -274,3 +277,37 @@ def test_a_workbook_stores_probabilities_with_four_decimals(cli, source):
     header, *rows = openpyxl.load_workbook("out.xlsx").active.values
     stored = [row[header.index("origin_p")] for row in rows]
     assert stored == [round(chance, 4) for chance in stored]
+
+
+@pytest.mark.parametrize(
+    ("title", "written"),
+    [
+        ("Members of the association in 2024", "Members of the association in 2"),
+        ("2024/25 [a]: *?\\", "2024_25 _a__ ___"),
+        ("'Members of the Roman societies' list", "Members of the Roman societies"),
+        ("Members of the association in 😀", "Members of the association in "),
+        ("History", "History_"),
+        ("'", "Sheet1"),
+    ],
+)
+def test_an_ods_sheet_gets_a_title_that_excel_allows(cli, title, written):
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text")
+    )
+    rows = "".join(
+        f'<table:table-row><table:table-cell office:value-type="string"><text:p>{text}</text:p>'
+        "</table:table-cell></table:table-row>"
+        for text in ("surname", "Rossi")
+    )
+    with zipfile.ZipFile("in.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="{title}">{rows}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+    sheet = tagged(cli, source="in.ods")
+    assert (sheet.title, sheet["B2"].value) == (written, "Italian")

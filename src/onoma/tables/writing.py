@@ -19,12 +19,10 @@ if TYPE_CHECKING:
     from onoma.tables.workbooks.reading import Sheet
 
 
-def _rows(table: Table, pieces: Pieces) -> Iterator[list[Any]]:
-    """Whole rows. Cells beyond the header go last, so that the added columns stay in line."""
-    width = len(table.header)
+def _rows(pieces: Pieces) -> Iterator[list[Any]]:
     for chunk, added in pieces:
         for row, *new in zip(chunk.rows, *map(values, added.values()), strict=True):
-            yield [*row[:width], *new, *row[width:]]
+            yield [*row, *new]
 
 
 def _csv_cell(text: str, delimiter: str) -> str:
@@ -40,7 +38,6 @@ def _write_csv(
     out: TextIO, table: Table, names: Sequence[str], pieces: Pieces, dialect: Dialect
 ) -> None:
     delimiter = dialect.delimiter
-    width = len(table.header)
     same = table.format == "csv" and delimiter == table.dialect.delimiter
 
     # A CSV file's own cells, in one column or many, are no more dangerous than they were.
@@ -63,14 +60,7 @@ def _write_csv(
         + dialect.line_end
     )
     for chunk, added in pieces:
-        starts = (
-            chunk.raw
-            if same and chunk.raw is not None
-            else [line(row[:width]) for row in chunk.rows]
-        )
-        ends: Any = dialect.line_end
-        if chunk.overflowing:
-            ends = [line(["", *row[width:]]) + dialect.line_end for row in chunk.rows]
+        starts = chunk.raw if same and chunk.raw is not None else [line(row) for row in chunk.rows]
         out.write(
             extended_lines(
                 starts,
@@ -78,7 +68,7 @@ def _write_csv(
                 [delimiter] * len(added),
                 lambda v: _csv_cell(inert(v), delimiter),
                 "",
-                ends,
+                dialect.line_end,
             )
         )
 
@@ -101,7 +91,7 @@ def _write_workbook(draft: Path, table: Table, names: Sequence[str], pieces: Pie
     if isinstance(table, Sheet):
         say("Note: only this sheet's values are kept. To keep the rest, save it as .xlsx first.")
         above = table.above
-    rows = _rows(table, pieces)
+    rows = _rows(pieces)
     if table.format == "csv":
         rows = with_numbers(rows, len(table.header), table.dialect.delimiter)
     write_workbook(draft, table.sheet, chain(above, [[*table.header, *names]], rows))
@@ -114,6 +104,8 @@ def _bare_values(sheet: "Sheet", pieces: Pieces) -> Pieces:
             f"Note: {sheet.uncomputed:,} formulas have no saved result, and will be blank. "
             "To keep them, write .xlsx, or first save the workbook in Excel or LibreOffice."
         )
+    for totals in sheet.totals:
+        say(f"Note: {totals} is an Excel table's totals row. It is no person, and is not written.")
     return ((Chunk(chunk.rows, chunk.lines), added) for chunk, added in pieces)
 
 
@@ -138,5 +130,5 @@ def write_table(table: Table, blank: Added, pieces: Pieces, to: Destination) -> 
             elif to.format == "jsonl":
                 write_jsonl(out, table, list(blank), pieces)
             else:
-                for text in aligned([*table.header, *blank], _rows(table, pieces)):
+                for text in aligned([*table.header, *blank], _rows(pieces)):
                     out.write(text)

@@ -8,7 +8,7 @@ from typing import Any
 from xml.etree import ElementTree
 from zipfile import ZipFile
 
-from onoma.tables.workbooks.parts import Area, SheetXml, attribute, book_part, related, sheet_part
+from onoma.tables.workbooks.parts import Area, SheetXml, attribute, book_part, related
 
 _BUILT_IN_DATES = dict.fromkeys(("14", "15", "16", "17", "22"), "yyyy-mm-dd")
 _FORMAT_TOKEN = re.compile(r'"[^"]*"|\\.|\[[^]]*]|.')
@@ -88,9 +88,9 @@ def _day_zero(archive: ZipFile) -> datetime.datetime:
     return datetime.datetime(1904, 1, 1) if from_1904 else datetime.datetime(1899, 12, 30)
 
 
-def corrected_cells(archive: ZipFile, title: str) -> dict[int, dict[int, Any]]:
+def corrected_cells(archive: ZipFile, part: str) -> dict[int, dict[int, Any]]:
     """The right values, by row and then by column. Both count from 1."""
-    sheet = SheetXml(archive.read(sheet_part(archive, title)))
+    sheet = SheetXml(archive.read(part))
     formats = _number_formats(archive)
     cells: dict[int, dict[int, Any]] = defaultdict(dict)
 

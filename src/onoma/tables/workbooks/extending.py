@@ -5,36 +5,35 @@ import re
 import shutil
 import zlib
 from collections.abc import Iterator, Sequence
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any
-from xml.sax.saxutils import escape
+from xml.etree.ElementTree import ParseError
 from zipfile import ZIP_DEFLATED, BadZipFile, ZipFile
 
 from onoma.errors import OnomaError, say
 from onoma.tables.added import Pieces, values
+from onoma.tables.workbooks.dependents import check_formulas
 from onoma.tables.workbooks.parts import (
     Area,
     SheetXml,
     attribute,
+    book_part,
     column_letters,
     related,
-    sheet_part,
+    sheet_parts,
     with_attribute,
+    xml_text,
 )
+from onoma.tables.workbooks.placing import NoSafePlace, Placement, place_columns
 from onoma.tables.workbooks.reading import Sheet
-from onoma.tables.workbooks.writing import check_columns, check_text
+from onoma.tables.workbooks.widening import widened_names, widened_ranges, widened_table
+from onoma.tables.workbooks.writing import check_text
 
-# What XML cannot hold, and text that would be read as Excel's way of spelling it.
-_UNSPELLABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 _SPANS = re.compile(rb"""\sspans=["'][^"']*["']""")
 _BYTES_PER_CELL = 100  # generous
 
 NewRows = Iterator[tuple[int, Sequence[Any]]]
-
-
-def _xml_text(text: str) -> bytes:
-    spelled = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
-    return escape(spelled, {'"': "&quot;"}).encode()
 
 
 class _RowExtender:
@@ -56,7 +55,7 @@ class _RowExtender:
 
     def _cell_content(self, value: str | float) -> bytes:
         if isinstance(value, str):
-            return self._text % _xml_text(check_text(value))
+            return self._text % xml_text(check_text(value))
         return self._number % value
 
     def _split(self, cells: bytes) -> tuple[bytes, bytes]:
@@ -77,7 +76,7 @@ class _RowExtender:
             if column < self._area.left:
                 left_end = cell.end()
             elif re.search(rb"[<:]f\b|>[^<\s]", cell[2] or b""):
-                raise OnomaError(f"cell {reference.decode()} is in the way of the new columns")
+                raise NoSafePlace(f"cell {reference.decode()} is in their way")
         return cells[:left_end], cells[right_start:]
 
     def extended(self, number: int, new: Sequence[Any], tag: bytes, cells: bytes) -> bytes:
@@ -154,85 +153,75 @@ def _new_head(xml: SheetXml, area: Area) -> bytes:
     return xml.pattern(rb"(<~col\b[^>]*?)(?:/>|>\s*</~col>)").sub(shown, head)
 
 
-def _widened(xml: bytes, area: Area) -> bytes:
-    """A filter or an Excel table takes in the new columns, or sorting it would leave them behind."""
-
-    def widened(tag: re.Match[bytes]) -> bytes:
-        old = Area.of(attribute(tag[0], b"ref"))
-        if old.top != area.top or old.right != area.left - 1:
-            return tag[0]
-        return with_attribute(tag[0], b"ref", old._replace(right=area.right).reference())
-
-    return re.sub(rb"<(?:[\w.-]+:)?(?:autoFilter|table)\s[^>]*>", widened, xml)
-
-
-def _widened_table(xml: bytes, area: Area, names: Sequence[str]) -> bytes:
-    columns = re.search(
-        rb"(<((?:[\w.-]+:)?)tableColumns\b[^>]*>)(.*)(?=</\2tableColumns>)", xml, re.S
-    )
-    fixed = (
-        attribute(xml, b"headerRowCount") == b"0" or attribute(xml, b"tableType") == b"queryTable"
-    )
-    if not columns or fixed or _widened(xml, area) == xml:
-        return xml
-    opening, prefix, old = columns.groups()
-    ids = [int(attribute(tag, b"id")) for tag in re.findall(rb"tableColumn\s[^>]*>", old)]
-    new = b"".join(
-        b'<%stableColumn id="%d" name="%s"/>' % (prefix, number, _xml_text(name))
-        for number, name in enumerate(names, max(ids) + 1)
-    )
-    opening = with_attribute(opening, b"count", b"%d" % (len(ids) + len(names)))
-    return _widened(xml[: columns.start()] + opening + old + new + xml[columns.end() :], area)
-
-
-def _new_rows(header_row: int, names: Sequence[str], pieces: Pieces) -> NewRows:
-    if header_row:
-        yield header_row, names
+def _new_rows(sheet: Sheet, placement: Placement, names: Sequence[str], pieces: Pieces) -> NewRows:
+    if sheet.first_row > 1:
+        yield sheet.first_row - 1, names
+    totals = {area.top for area in sheet.totals if area.overlaps(placement.people)}
+    bottom = max((area.bottom for area in placement.sortable), default=sheet.last_row)
     for chunk, added in pieces:
-        yield from zip(chunk.lines, zip(*map(values, added.values()), strict=True), strict=True)
+        new_rows = zip(*map(values, added.values()), strict=True)
+        for number, row, new in zip(chunk.lines, chunk.rows, new_rows, strict=True):
+            # A filter would grow over a filled gap, and sort what stands below it too.
+            is_gap = number > bottom and all(cell == "" for cell in row)
+            if not is_gap and number not in totals:
+                yield number, new
 
 
-def _new_area(sheet: Sheet, names: Sequence[str]) -> Area:
-    """To the right of every value, and of every merged cell beside the table."""
-    top = max(sheet.first_row - 1, 1)
-    used = max([len(sheet.header), *(area.right for area in sheet.merged if area.bottom >= top)])
-    check_columns(used + len(names))
-    return Area(top, used + 1, max(sheet.last_row, top), used + len(names))
-
-
-def extend_workbook(path: Path, sheet: Sheet, names: Sequence[str], pieces: Pieces) -> None:
+def _changed_parts(
+    sheet: Sheet, part: str, placement: Placement, names: Sequence[str]
+) -> dict[str, bytes]:
+    """The parts beside the sheet's own that refer to its range."""
     source = sheet.archive
-    part = sheet_part(source, sheet.sheet)
+    names_used = check_formulas(sheet, placement)
+    book = book_part(source)
+    changed = {book: widened_names(source.read(book), sheet.sheet, placement, names_used)}
+    for view in related(source, part, "namedSheetView").values():
+        changed[view] = widened_ranges(source.read(view), placement)
+    for table in sheet.tables:
+        if table.area in placement.sortable:
+            changed[table.part] = widened_table(source.read(table.part), placement, names)
+    return changed
+
+
+def _extend(path: Path, sheet: Sheet, names: Sequence[str], pieces: Pieces) -> None:
+    source = sheet.archive
+    part = sheet_parts(source)[sheet.sheet]
     xml = SheetXml(source.read(part))
-    area = _new_area(sheet, names)
-    header_row = sheet.first_row - 1
-    if not header_row:  # a row put above would break every formula's references
+    first = list(islice(pieces, 1))  # which shows the columns that the names are in
+    placement = place_columns(sheet, part, xml, len(names))
+    changed = _changed_parts(sheet, part, placement, names)
+    area = placement.area
+    if sheet.first_row == 1:  # a row put above would break every formula's references
         start = column_letters(area.left).decode()
         say(f"Note: there is no header row. From column {start} come {', '.join(names)}.")
     if any(name.startswith("_xmlsignatures/") for name in source.namelist()):
         say("Note: the workbook's digital signature will not be valid in the copy.")
 
-    tables = {}
-    for name in related(source, part, "table").values():
-        old = source.read(name)
-        tables[name] = _widened_table(old, area, names)
-        if tables[name] == old:
-            say("Note: the new columns stand outside an Excel table, and will not sort with it.")
-
     size = len(xml.rows) + area.bottom * len(names) * _BYTES_PER_CELL
-    rows = _RowExtender(xml, area, header_row).rows(_new_rows(header_row, names, pieces))
+    new_rows = _new_rows(sheet, placement, names, chain(first, pieces))
+    rows = _RowExtender(xml, area, sheet.first_row - 1).rows(new_rows)
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=3) as target:
         for name in dict.fromkeys(source.namelist()):
             with target.open(name, "w", force_zip64=name == part and size > 2**31) as out:
                 if name == part:
                     out.write(_new_head(xml, area))
                     out.writelines(rows)
-                    out.write(_widened(xml.tail, area))
-                elif name in tables:
-                    out.write(tables[name])
+                    out.write(widened_ranges(xml.tail, placement))
+                elif name in changed:
+                    out.write(changed[name])
                 else:
-                    try:
-                        with source.open(name) as own:
-                            shutil.copyfileobj(own, out)
-                    except (BadZipFile, zlib.error) as error:
-                        raise OnomaError(f"{sheet.name} is damaged ({error})") from None
+                    with source.open(name) as own:
+                        shutil.copyfileobj(own, out)
+
+
+def extend_workbook(path: Path, sheet: Sheet, names: Sequence[str], pieces: Pieces) -> None:
+    try:
+        _extend(path, sheet, names, pieces)
+    except NoSafePlace as cause:
+        raise OnomaError(
+            f"cannot add columns to {sheet.name} safely: {cause}. To get the values into a new "
+            "workbook, write -o tagged.csv, open that in Excel or LibreOffice as UTF-8, "
+            "and save it as .xlsx"
+        ) from None
+    except (BadZipFile, zlib.error, ParseError) as error:
+        raise OnomaError(f"{sheet.name} is damaged ({error})") from None

@@ -8,13 +8,18 @@ import posixpath
 import re
 from typing import NamedTuple
 from xml.etree import ElementTree
+from xml.sax.saxutils import escape
 from zipfile import ZipFile
 
 MAX_ROWS, MAX_COLUMNS, MAX_TEXT = 1_048_576, 16_384, 32_767  # Excel's own
 
+DEFINED_NAME = re.compile(rb"(?P<tag><(?:[\w.-]+:)?definedName\s[^>]*>)(?P<text>[^<]*)")
+
 _KINDS = {b"spreadsheetml.sheet.main+xml": ".xlsx", b"sheet.macroEnabled.main+xml": ".xlsm"}
-_REFERENCE = re.compile(rb"([A-Z]+)(\d+)")
+_CORNER = re.compile(rb"([A-Z]+)\$?(\d*)")
 _SHEET_DATA = re.compile(rb"<((?:[\w.-]+:)?)sheetData\b[^>]*>")
+# What XML cannot hold, and text that would be read as Excel's way of spelling it.
+_UNSPELLABLE = re.compile(r"[\x00-\x1f\ud800-\udfff\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)")
 
 
 class Area(NamedTuple):
@@ -27,11 +32,20 @@ class Area(NamedTuple):
 
     @classmethod
     def of(cls, reference: bytes) -> "Area":
-        """From a reference such as B2 or B2:D9."""
-        corners = _REFERENCE.findall(reference) or [(b"A", b"1")]
+        """From a reference such as B2, $B$2:$D$9 or B:D."""
+        corners = _CORNER.findall(reference) or [(b"A", b"1")]
         left, top = corners[0]
         right, bottom = corners[-1]
-        return cls(int(top), column_number(left), int(bottom), column_number(right))
+        return cls(
+            int(top or 1), column_number(left), int(bottom or MAX_ROWS), column_number(right)
+        )
+
+    def overlaps(self, other: "Area") -> bool:
+        rows = self.top <= other.bottom and other.top <= self.bottom
+        return rows and self.left <= other.right and other.left <= self.right
+
+    def __str__(self) -> str:
+        return self.reference().decode()
 
     def reference(self) -> bytes:
         first = b"%s%d" % (column_letters(self.left), self.top)
@@ -63,6 +77,11 @@ def with_attribute(tag: bytes, name: bytes, value: bytes) -> bytes:
     return re.sub(rb"""(\s%s\s*=\s*["'])[^"']*""" % name, rb"\g<1>" + value, tag, count=1)
 
 
+def xml_text(text: str) -> bytes:
+    spelled = _UNSPELLABLE.sub(lambda found: f"_x{ord(found[0]):04X}_", text)
+    return escape(spelled, {'"': "&quot;"}).encode()
+
+
 def ending_of(archive: ZipFile) -> str | None:
     """.xlsx or .xlsm, by what the file holds. None for the likes of .ods and .xlsb."""
     if "[Content_Types].xml" not in archive.namelist():
@@ -90,16 +109,44 @@ def book_part(archive: ZipFile) -> str:
     return next(iter(related(archive, "", "officeDocument").values()), "xl/workbook.xml")
 
 
-def sheet_part(archive: ZipFile, title: str) -> str:
+def sheet_parts(archive: ZipFile) -> dict[str, str]:
+    """Each worksheet's part by its title, in the workbook's order."""
     book = book_part(archive)
     sheets = ElementTree.fromstring(archive.read(book)).iterfind("{*}sheets/{*}sheet")
     links = {
-        sheet.get("name"): value
+        sheet.get("name", ""): value
         for sheet in sheets
         for key, value in sheet.items()
         if key.endswith("}id")
     }
-    return related(archive, book, "worksheet")[links[title]]
+    parts = related(archive, book, "worksheet")
+    return {title: parts[link] for title, link in links.items() if link in parts}
+
+
+class ExcelTable(NamedTuple):
+    """What Excel's Insert > Table makes, and LibreOffice calls a database range."""
+
+    part: str
+    name: str
+    area: Area
+    has_header: bool
+    has_totals: bool
+    is_linked: bool  # to a query or another source, which fills it afresh
+
+
+def excel_tables(archive: ZipFile, sheet: str) -> list[ExcelTable]:
+    def table(part: str) -> ExcelTable:
+        facts = ElementTree.fromstring(archive.read(part)).attrib
+        return ExcelTable(
+            part,
+            facts.get("displayName", ""),
+            Area.of(facts["ref"].encode()),
+            has_header=facts.get("headerRowCount") != "0",
+            has_totals=facts.get("totalsRowCount", "0") != "0",
+            is_linked=facts.get("tableType", "worksheet") != "worksheet",
+        )
+
+    return list(map(table, related(archive, sheet, "table").values()))
 
 
 class SheetXml:

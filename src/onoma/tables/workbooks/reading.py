@@ -3,7 +3,7 @@
 import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, repeat
 from typing import IO, Any
@@ -24,12 +24,22 @@ from onoma.names.text import label_key
 from onoma.tables.layout import SAMPLE_ROWS, find_layout, header_of
 from onoma.tables.table import CHUNK_ROWS, Chunk, ReadOptions, Table, cell_text
 from onoma.tables.workbooks.cells import ErrorCell, UncomputedCell, corrected_cells
-from onoma.tables.workbooks.parts import Area, column_letters, column_number, ending_of
+from onoma.tables.workbooks.parts import (
+    Area,
+    ExcelTable,
+    column_letters,
+    column_number,
+    ending_of,
+    excel_tables,
+    sheet_parts,
+)
 
 MAX_UNPACKED_BYTES = 1_000_000_000
 MAX_CELLS = 60_000_000  # in the rectangle that a sheet spans, all of which is held in memory
 _WIDE_CELL = re.compile(rb' r="([A-Z]{2,3})\d')
 _ROW = re.compile(rb' r="[A-Z]+(\d+)"')
+
+NumberedRows = Iterator[tuple[int, list[Any]]]
 
 
 @dataclass(kw_only=True)
@@ -41,15 +51,22 @@ class Sheet(Table):
     first_row: int  # of data, under any header
     last_row: int
     merged: list[Area]
+    tables: list[ExcelTable]
+    totals: list[Area]  # the tables' totals rows, which are not among the chunks' cells
+    columns_read: set[int]  # so far, counting from 1. The answers must sort with these
     uncomputed: int  # how many formulas have no saved result
 
 
 class _SheetChunk(Chunk):
-    def __init__(self, rows: list[list[Any]], first: int, name: str) -> None:
-        super().__init__(rows, range(first, first + len(rows)))
+    def __init__(
+        self, rows: list[list[Any]], lines: Sequence[int], name: str, columns_read: set[int]
+    ) -> None:
+        super().__init__(rows, lines)
         self._name = name
+        self._columns_read = columns_read
 
     def column(self, index: int) -> list[str]:
+        self._columns_read.add(index + 1)
         cells = [row[index] for row in self.rows]
         kinds = list(map(type, cells))
         if UncomputedCell in kinds:
@@ -132,10 +149,21 @@ def _filled_down(rows: Iterator[list[Any]], first: int, merged: list[Area]) -> I
         yield row
 
 
-def _chunks(rows: Iterator[list[Any]], first: int, name: str) -> Iterator[Chunk]:
+def _without_totals(rows: NumberedRows, totals: list[Area]) -> NumberedRows:
+    """A row stays, with the totals blank, if it has more: a person may stand beside a table."""
+    numbers = {area.top for area in totals}
+    for number, row in rows:
+        if number in numbers:
+            own = [range(area.left, area.right + 1) for area in totals if area.top == number]
+            row = ["" if any(n in span for span in own) else cell for n, cell in enumerate(row, 1)]
+            if not any(map(cell_text, row)):
+                continue
+        yield number, row
+
+
+def _chunks(rows: NumberedRows, name: str, columns_read: set[int]) -> Iterator[Chunk]:
     while chunk := list(islice(rows, CHUNK_ROWS)):
-        yield _SheetChunk(chunk, first, name)
-        first += len(chunk)
+        yield _SheetChunk([row for _, row in chunk], [n for n, _ in chunk], name, columns_read)
 
 
 def read_workbook(stream: IO[bytes], name: str, options: ReadOptions) -> Table:
@@ -146,7 +174,9 @@ def read_workbook(stream: IO[bytes], name: str, options: ReadOptions) -> Table:
         stream.seek(0)
         book = CalamineWorkbook.from_filelike(stream)
         title = _choose_sheet(book, name, options.sheet)
-        corrections = corrected_cells(archive, title) if ending else {}
+        part = sheet_parts(archive)[title] if ending else None
+        corrections = corrected_cells(archive, part) if part else {}
+        tables = excel_tables(archive, part) if part else []
         sheet = book.get_sheet_by_name(title, load_merged_cells=bool(ending))
     except OnomaError:
         raise
@@ -166,10 +196,12 @@ def read_workbook(stream: IO[bytes], name: str, options: ReadOptions) -> Table:
     fields = header_of(first, layout, options)
     first_row = layout.start + fields["has_header"] + 1
     body = _filled_down(chain(sample[first_row - 1 :], rows), first_row, merged)
+    totals = [table.area._replace(top=table.area.bottom) for table in tables if table.has_totals]
+    columns_read: set[int] = set()
     return Sheet(
         name,
         "xlsx",
-        chunks=_chunks(body, first_row, name),
+        chunks=_chunks(_without_totals(enumerate(body, first_row), totals), name, columns_read),
         above=sample[: layout.start],
         sheet=title,
         archive=archive,
@@ -177,6 +209,9 @@ def read_workbook(stream: IO[bytes], name: str, options: ReadOptions) -> Table:
         first_row=first_row,
         last_row=last_row,
         merged=merged,
+        tables=tables,
+        totals=totals,
+        columns_read=columns_read,
         uncomputed=sum(
             type(cell) is UncomputedCell for row in corrections.values() for cell in row.values()
         ),
