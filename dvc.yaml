@@ -17,7 +17,7 @@ stages:
     params: [data, normalize]
     deps: ["${data.path}", data/extra.parquet, data/origins.csv,
       stages/normalize.py, src/onoma/workflow, src/onoma/tables, src/onoma/prepare, src/onoma/corpora,
-      src/onoma/names]
+      src/onoma/answers, src/onoma/names]
     outs:
       - data/normalized.parquet
       - metrics/normalize.json: {cache: false}

@@ -13,7 +13,8 @@ data:
   delimiter: null
   sheet: null
   header: null
-  quoting: true  # false where a quotation mark is a character like any other
+  quoting: null  # false where a quotation mark is a character like any other
+  full_name: null  # true takes full names apart; false learns each name whole
   na_values: [NA, N/A, '#N/A', 'NULL', 'null', NaN, nan, None, Unknown, UNKNOWN]
 
 normalize:

@@ -22,6 +22,16 @@ _CODE_PAGES = {
     "cp932": "Japanese",
     "cp949": "Korean",
 }
+# What Excel saves as "CSV (Macintosh)" and "CSV (MS-DOS)".
+_OLD_CODE_PAGES = {
+    "mac-roman": "Spain France Germany Portugal Sweden Norway Italy",
+    "cp850": "Spain France Germany Portugal Sweden Norway Italy",
+    "mac-latin2": "Poland Czechia Hungary",
+    "cp852": "Poland Czechia Hungary",
+    "cp857": "Turkey",
+    "mac-cyrillic": "Russian",
+    "cp866": "Russian",
+}
 
 
 def _outcome(names, encoding):
@@ -38,20 +48,28 @@ def encodings():
     native = world[world["surname"] >= "\u0370"]
     names = pd.concat([read("large/wikidata-citizenship.csv.gz"), native])
     chance, results = np.random.default_rng(20), []
-    for encoding, labels in _CODE_PAGES.items():
+    for encoding, labels in (_CODE_PAGES | _OLD_CODE_PAGES).items():
         for label in labels.split():
             own = names["surname"][names["label"] == label]
             own = np.array(
                 [name for name in own if name.encode(encoding, "replace").decode(encoding) == name]
             )
             for size in (10, 50, 200, 2000) * 25:
-                results.append((encoding, size, _outcome(chance.choice(own, size), encoding)))
+                drawn = chance.choice(own, size)
+                results.append((encoding, size, _outcome(drawn, encoding)))
+                if size == 200 and encoding in _CODE_PAGES:
+                    loud = [
+                        name.upper().encode(encoding, "ignore").decode(encoding) for name in drawn
+                    ]
+                    results.append(("capitals", size, _outcome(loud, encoding)))
     results = pd.DataFrame(results, columns=["encoding", "size", "outcome"])
     long = results[results["size"] >= 50]
     kinds = {
-        "50 to 2,000 rows": long,
+        "Windows code pages, 50 to 2,000 rows": long[long["encoding"].isin(_CODE_PAGES)],
         "of which Western European, in cp1252": long[long["encoding"] == "cp1252"],
-        "10 rows": results[results["size"] == 10],
+        "Windows code pages, 200 rows in capitals": long[long["encoding"] == "capitals"],
+        "Macintosh and MS-DOS, 50 to 2,000 rows": long[long["encoding"].isin(_OLD_CODE_PAGES)],
+        "Any of these, 10 rows": results[results["size"] == 10],
     }
     outcomes = ("right", "stopped", "misread")
     return table(

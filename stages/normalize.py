@@ -17,13 +17,14 @@ with reported():
     params = read_params()
     table = records.read_data(params)
     try:
+        steps.guard_labels(table, params)
         rows, report = steps.normalize(table, params)
     except OnomaError as error:
         raise OnomaError(f"{params.data.path}: {error}") from None
     labels = len(report["rows_by_label"].keys() - {MIXED})
     if len(extra := pd.read_parquet("data/extra.parquet")):
         try:
-            rows, report = steps.with_extra(rows, report, extra, Atlas.read(Path("data")))
+            rows, report = steps.with_extra(rows, report, extra, Atlas.read(Path("data")), params)
         except OnomaError as error:
             raise OnomaError(f"{params.data.extra}: {error}") from None
     records.write_parquet("data/normalized.parquet", rows)

@@ -50,7 +50,7 @@ def prepared(tmp_path):
             params = read_params(
                 ROOT / "params.yaml", overrides | {"data.extra": str(tmp_path / "extra.csv")}
             )
-            rows, _ = steps.with_extra(rows, report, records.read_extra(params), ATLAS)
+            rows, _ = steps.with_extra(rows, report, records.read_extra(params), ATLAS, params)
         return rows, params
 
     return prepare

@@ -47,6 +47,21 @@ def test_a_list_in_a_code_page_is_read_rightly_and_the_summary_names_it(cli, enc
     assert f"Read the column 'surname', as {encoding[:2]}" in said
 
 
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        *(("mac-roman", names) for names in (LISTS["cp1252"], "Krüger Günther Köhler Weiß Braun")),
+        *(("cp850", names) for names in (LISTS["cp1252"], "Krüger Günther Köhler Weiß Braun")),
+        ("cp852", LISTS["cp1250"]),
+        ("cp866", LISTS["cp1251"]),
+        ("cp1250", LISTS["cp1250"].upper()),
+    ],
+)
+def test_excels_macintosh_and_dos_files_are_read_rightly(cli, encoding, names):
+    rows, _ = tagged(cli, listing(names.split() * 5).encode(encoding))
+    assert [row["surname"] for row in rows] == names.split() * 5
+
+
 def test_an_unclear_encoding_stops_and_shows_both_readings(cli):
     content = listing(["Karlıdağ", "Soysal", "Çağan"]).encode("cp1254")
     _, said = tagged(cli, content, fails=True)
@@ -114,7 +129,9 @@ def test_a_file_with_no_quoting(cli):
     lines = ["1|Rossi|RETIRED", '2|Ito|"NOT EMPLOYED', "3|Nowak|NURSE", '4|Abe|CLERK"', "5|Neri|X"]
     options = ["-c", "2", "--no-header"]
     assert "add --no-quoting" in tagged(cli, "\n".join(lines[:3]), *options, fails=True)[1]
-    assert "line 2: a quoted cell runs over" in tagged(cli, "\n".join(lines), *options)[1]
+    assert (
+        "line 2: a quoted cell runs over" in tagged(cli, "\n".join(lines), *options, fails=True)[1]
+    )
     rows, _ = tagged(cli, "\n".join(lines), *options, "--no-quoting")
     assert [row["column_3"] for row in rows] == [line.split("|")[2] for line in lines]
 
@@ -126,7 +143,7 @@ def labelled(tmp_path, content, **options):
 
 def test_an_unquoted_comma_before_a_blank_last_cell_is_caught(tmp_path):
     content = "surname,label,notes\n" + "".join(f"{name},{label},\n" for name, label in ROWS)
-    with pytest.raises(OnomaError, match="line 38: more cells than the header"):
+    with pytest.raises(OnomaError, match="line 38: 4 cells, where the table has 3"):
         labelled(tmp_path, content + "Rossi, Maria,Italian,\n")
     assert len(labelled(tmp_path, content + "Rossi,Italian,,,\n")) == 37
 

@@ -101,7 +101,7 @@ def test_the_report_says_what_was_merged_and_dropped(tmp_path):
         ("surname,label,count\nRossi,a,1\nIto,b,-2\n", "line 3: count '-2' is negative"),
         ("label,surname\n" + BODY, "swapped"),
         ("surname,label,split\nRossi,a,holdout\n", "line 2: the split is 'holdout'"),
-        ("surname,label\n" + BODY + "Smith, Jr.,English\n", "more cells than the header"),
+        ("surname,label\n" + BODY + "Smith, Jr.,English\n", "3 cells, where the table has 2"),
         ("id,b,c\n1,2,3\n4,5,6\n", "data.name_column"),
         pytest.param(
             "surname,label\n" + "".join(f"a{chr(0x4E00 + n)},{n}\n" for n in range(501)),

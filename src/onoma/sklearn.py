@@ -88,6 +88,7 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         table = pd.DataFrame({name: list(map(as_text, cells)) for name, cells in columns.items()})
         table = table.assign(label=np.char.zfill(codes.astype(str), 4), count=counts)
         fitted = fit_all(table, Atlas.read(pipeline_files() / "data"), params)
+        self._full_name = bool(params.data.full_name)
         self._places = np.array(fitted.labels, int)
         self.classifier_ = replace(
             fitted, labels=[str(label) for label in self.classes_[self._places]]
@@ -99,10 +100,10 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         columns = _columns(X)
         # A part of the data may have had no given name or no known country to learn from.
-        given = columns.get("given") if self.classifier_.given else None
+        given = columns.get("given") if self.classifier_.given and not self._full_name else None
         country = columns.get("country") if self.classifier_.countries else None
         known = self.classifier_.predict_proba(
-            columns["surname"], full_name=False, given=given, country=country
+            columns["surname"], full_name=self._full_name, given=given, country=country
         )
         known[np.isnan(known[:, 0])] = self.classifier_.prior
         probabilities = np.zeros((len(known), len(self.classes_)))

@@ -47,10 +47,14 @@ if TYPE_CHECKING:
 
 
 @functools.cache
-def _shipped() -> "Classifier":
+def shipped() -> "Classifier":
     if not SHIPPED_MODEL.is_dir():  # as in the code that travels with a logged model
         raise OnomaError("this model needs the shipped one to take full names apart. Pass surnames")
     return Classifier.load(SHIPPED_MODEL)
+
+
+def _is_missing(cell: Any) -> bool:
+    return cell is None or not text.as_text(cell)
 
 
 def _is_one_surname(name: Any) -> bool:
@@ -97,7 +101,7 @@ class Classifier(Scorer):
         """Only a model of the world corpus knows enough names. The others borrow the shipped one's."""
         if self.given and self.given.name_orders and self.lexicon:
             return NameReader(self, self.given, self.lexicon)
-        return _shipped().name_reader
+        return shipped().name_reader
 
     def look_like_full_names(self, names: Sequence[Any]) -> bool:
         sample = spaced_sample(names)
@@ -201,10 +205,11 @@ class Classifier(Scorer):
     ) -> list[tuple[str, float]]:
         """The `top_k` likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
-        if not (full_name or given or surname_only or country) and _is_one_surname(name):
-            batch = encode_one(name)  # the usual call, for which most of the work falls away
-            if not batch.folded or batch.scripts.item() not in self.vectorizer.script_codes:
-                return []
+        given, country = (None if _is_missing(cell) else cell for cell in (given, country))
+        # The usual call, for which most of the work falls away.
+        usual = not (full_name or given or surname_only or country) and _is_one_surname(name)
+        batch = encode_one(name) if usual else None
+        if batch and batch.folded and batch.scripts.item() in self.vectorizer.script_codes:
             evidence, _ = self.surname_evidence(batch)
             probabilities = self.calibration.probabilities(evidence, self.prior)[0]
         else:

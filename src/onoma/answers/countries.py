@@ -1,9 +1,11 @@
 """A prior for each country."""
 
+import csv
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,26 @@ from onoma.names import text
 from onoma.names.batch import Array
 
 BLANK, UNKNOWN = -1, -2  # in place of a country's row; both get the model's own prior
+_MISSING = ("na", "nan", "null", "none", "unknown")
+_NEAREST = Path(__file__).with_name(
+    "nearest_countries.csv"
+)  # for places with no prior of their own
 
 
 def _key(name: str) -> str:
     return text.fold(
         text.normalize(name).removeprefix("the ").replace(" and ", " ").replace("saint ", "st ")
     )
+
+
+def is_missing(cell: str) -> bool:
+    """In a column, NA is far more often a missing value than it is Namibia."""
+    return not cell.strip() or _key(cell) in _MISSING
+
+
+def as_cell(country: str) -> str:
+    """A country that the user has named, as a column must spell it."""
+    return "NAM" if country.strip().upper() == "NA" else country
 
 
 def _shown(value: Any) -> str:
@@ -39,14 +55,25 @@ class Countries:
 
     @cached_property
     def _rows(self) -> dict[str, int]:
-        return {_key(name): row for row, names in enumerate(self.names) for name in names}
+        own = {_key(name): row for row, names in enumerate(self.names) for name in names}
+        with _NEAREST.open(encoding="utf-8", newline="") as file:
+            borrowed = {
+                _key(name): own[_key(place["nearest"])]
+                for place in csv.DictReader(file)
+                for name in place["names"].split("|")
+                if _key(place["nearest"]) in own
+            }
+        return borrowed | own
 
     def row_of(self, value: Any) -> int:
+        """Of a cell in a column."""
         name = text.as_text(value)
-        return self._rows.get(_key(name), UNKNOWN) if name.strip() else BLANK
+        return BLANK if is_missing(name) else self._rows.get(_key(name), UNKNOWN)
 
     def known_row(self, name: str) -> int:
-        if (row := self.row_of(name)) == UNKNOWN:
+        """Of the one country that the user has named."""
+        row = self.row_of(as_cell(name))
+        if row < 0 and name.strip():
             raise OnomaError(
                 f"there is no prior for the country {name!r}. Give an ISO code such as US or DEU, "
                 "or an English name"

@@ -7,7 +7,7 @@ from typing import Any, get_args
 import numpy as np
 
 from onoma.answers.given import GivenNames
-from onoma.answers.scorer import Scorer
+from onoma.answers.scorer import PROOF_OF_A_NAME, Scorer
 from onoma.errors import OnomaError
 from onoma.names import fullnames, screening, text, words
 from onoma.names.batch import Array, Texts, cleaned, encode
@@ -27,6 +27,7 @@ _INITIALS = 3000  # as many bearers of a given name as any one set of initials i
 _WORTH_A_LOOK = 0.3  # the least odds, by bearers alone, at which a name might be surname first
 _SECOND_WORD = 0.03  # what a further word costs a reading
 _NEW_LEADING = 0.1  # and what an unknown surname does, where it comes first
+_PLAINLY_GIVEN = 0.1  # a word's bearers as a surname, over those as a given name
 _SAMPLE, _FULL_SHARE = 100, 0.4
 
 
@@ -97,6 +98,17 @@ class NameReader:
         )
         odds: Array = (as_surname / as_given)[list(map(places.__getitem__, found))]
         return odds
+
+    def are_known(self, names: Sequence[str]) -> Array:
+        """Whether each begins or ends with a word that several people bear, as either name."""
+        ends = [word for name in names for word in (name.split()[0], name.split()[-1])]
+        bearers = _bearers(self._surnames, ends) + _bearers(self._given.lexicon, ends)
+        known: Array = bearers.reshape(-1, 2).max(axis=1) > PROOF_OF_A_NAME
+        return known
+
+    def is_given_name(self, word: str) -> bool:
+        """Whether a word is well known as a given name, and far less as a surname."""
+        return bool(self._surname_odds([word])[0] < _PLAINLY_GIVEN)
 
     def _could_lead(self, heads: Sequence[str], tails: Sequence[str]) -> Array:
         """A quick first look, which spares most names the full one: John is seldom the surname."""

@@ -44,12 +44,14 @@ class People:
     def columns(self) -> list[Any]:
         return [getattr(self, column.name) for column in fields(self)]
 
+    def part(self, rows: slice) -> Self:
+        columns: list[Any] = [c if c is None else c[rows] for c in self.columns()]
+        return type(self)(*columns)
+
     def batches(self) -> Iterator[Self]:
         """At least one, so that an empty list gives empty columns."""
         for start in range(0, max(len(self), 1), BATCH_SIZE):
-            part = slice(start, start + BATCH_SIZE)
-            columns: list[Any] = [c if c is None else c[part] for c in self.columns()]
-            yield type(self)(*columns)
+            yield self.part(slice(start, start + BATCH_SIZE))
 
 
 def as_list(names: Names) -> list[Any]:

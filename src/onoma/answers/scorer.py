@@ -20,6 +20,9 @@ from onoma.names.screening import are_placeholders
 from onoma.names.vectorizer import Vectorizer
 
 PROOF_OF_A_NAME = 3  # bearers; with so many, a name may look as odd as it likes
+LISTED_BEARERS = (
+    100  # the least that a name of data.extra gets; with so many, its script may be new
+)
 
 
 class Reading(NamedTuple):
@@ -62,6 +65,9 @@ class Scorer:
     def statuses(self, people: People, batch: Batch, keys: Array) -> Array:
         """Each name's status, as far as it is known before scoring."""
         status = self.vectorizer.statuses(batch)
+        if self.lexicon and (unread := status == text.UNKNOWN_SCRIPT).any():
+            bearers = self.lexicon.bearers[self.lexicon.entries(batch, keys)]
+            status[unread & (bearers >= LISTED_BEARERS)] = text.OK
         status[are_placeholders(keys[0]) & (status == text.OK)] = text.NOT_A_NAME
         return status if people.status is None else np.where(people.status, people.status, status)
 

@@ -1,4 +1,6 @@
-"""A command whose `--help` shows its options in sections, the common ones first."""
+"""A command that refuses a repeated option, and whose `--help` shows the common options first."""
+
+from collections import Counter
 
 import click
 
@@ -14,6 +16,15 @@ _SECTIONS = {
 
 
 class Command(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """Click would keep the last value without a word."""
+        *_, typed = self.make_parser(ctx).parse_args(list(args))
+        for option, times in Counter(typed).items():
+            if times > 1 and not option.multiple and not ctx.resilient_parsing:
+                names = "/".join([*option.opts, *option.secondary_opts])
+                raise click.UsageError(f"{names} is given {times} times. Give it once", ctx)
+        return super().parse_args(ctx, args)
+
     def format_options(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
         options = [param for param in self.get_params(ctx) if isinstance(param, click.Option)]
         records = {option.name: row for option in options if (row := option.get_help_record(ctx))}

@@ -6,7 +6,7 @@ from pathlib import Path
 from onoma.errors import OnomaError
 from onoma.names.text import label_key
 from onoma.tables.reading import open_table
-from onoma.tables.table import ReadOptions
+from onoma.tables.table import ReadOptions, cell_text
 
 
 def _pairs(entry: str) -> Iterator[tuple[str, str]]:
@@ -15,10 +15,10 @@ def _pairs(entry: str) -> Iterator[tuple[str, str]]:
         yield old, new
         return
     with open_table(entry, ReadOptions(header=False)) as table:
-        if len(table.header) != 2:
-            raise OnomaError(f"{entry} needs two columns: each label, and what it becomes")
-        for chunk in table.chunks:
-            yield from zip(chunk.column(0), chunk.column(1), strict=True)
+        rows = [list(map(cell_text, row)) for chunk in table.chunks for row in chunk.rows]
+    if len(table.header) < 2 or any("".join(row[2:]).strip() for row in rows):
+        raise OnomaError(f"{entry} needs two columns: each label, and what it becomes")
+    yield from ((old, new) for old, new, *_ in rows)
 
 
 def read_maps(entries: Iterable[str]) -> dict[str, str]:

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import repeat
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,15 +16,17 @@ from onoma.answers.countries import describe_unknown
 from onoma.answers.people import People, Style
 from onoma.answers.priors import EQUAL
 from onoma.errors import OnomaError, say
-from onoma.names import fullnames, screening, text
+from onoma.names import fullnames, text
 from onoma.names.batch import Array
+from onoma.names.several import Splitter
 from onoma.tables import columns, headers
-from onoma.tables.cells import blank_markers
+from onoma.tables.cells import blank_markers, names_in
 from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
 FULL_NAME_ADVICE = "Add --full-name to take them apart, or --no-full-name to score them whole"
+_CHARACTERS_AT_ONCE, _OTHER_CHARACTERS = 8_000_000, 400  # in all; and allowed for the rest of a row
 
 
 class Cells(NamedTuple):
@@ -44,7 +47,7 @@ class Source:
     encoding: str | None = None
     delimiter: str | None = None
     header: bool | None = None
-    quoting: bool = True
+    quoting: bool | None = None
     na_values: str | None = None
     full_name: bool | None = None
     name_order: fullnames.Order = "auto"
@@ -80,7 +83,14 @@ class Source:
             if column
         ]
         return ReadOptions(
-            self.encoding, self.delimiter, self.sheet, self.header, named, plain_list, self.quoting
+            self.encoding,
+            self.delimiter,
+            self.sheet,
+            self.header,
+            named,
+            plain_list,
+            self.quoting,
+            (self.split_names or "").strip(),
         )
 
     @property
@@ -97,6 +107,18 @@ class Source:
         if self.given_column:
             classifier.check_given(self.style)
 
+    def _split(self, classifier: Classifier, cells: Cells, mark: str) -> tuple[list[int], Cells]:
+        splitter = Splitter(
+            mark, bool(self.full_name), lambda word: classifier.name_reader.is_given_name(word)
+        )
+        split = list(map(splitter.people, cells.names, cells.given or repeat("")))
+        owners = [row for row, people in enumerate(split) for _ in people]
+        return owners, Cells(
+            [name for people in split for name, _ in people],
+            cells.given and [given for people in split for _, given in people],
+            cells.countries and [cells.countries[row] for row in owners],
+        )
+
     def people(
         self, classifier: Classifier, cells: Cells, place: str
     ) -> tuple[list[int] | None, People]:
@@ -104,13 +126,10 @@ class Source:
         what a message calls the names."""
         owners = None
         if self.split_names:
-            split = [
-                screening.split_people(c, self.split_names, bool(self.full_name))
-                for c in cells.names
-            ]
-            owners = [row for row, people in enumerate(split) for _ in people]
-            others = (column and [column[row] for row in owners] for column in cells[1:])
-            cells = Cells([name for people in split for name in people], *others)
+            owners, cells = self._split(classifier, cells, self.split_names)
+        names, markers = blank_markers(cells.names, self.missing)
+        self.markers += markers
+        cells = cells._replace(names=names)
         if self.full_name is None and not self._checked and any(cells.names):
             self._checked = True
             if classifier.look_like_full_names(cells.names):
@@ -138,21 +157,18 @@ class Source:
     ) -> Iterator[tuple[Chunk, People]]:
         self.markers = 0
         self.unknown_countries.clear()
-        overflowing: list[int] = []
         called = f"{table.name}: the column {table.header[place]!r}"
         with _collector_paused(), _progress(self.show_progress) as advance:
             for chunk in table.chunks:
-                names, markers = blank_markers(chunk.column(place), self.missing)
-                self.markers += markers
-                wide = chunk.too_wide or chunk.overflowing
-                overflowing = overflowing or [chunk.lines[row] for row in wide[:1]]
-                cells = Cells(names, *(None if at is None else chunk.column(at) for at in others))
+                texts = [None if at is None else names_in(table, chunk, at) for at in others]
+                cells = Cells(names_in(table, chunk, place), *texts)
                 owners, people = self.people(classifier, cells, called)
-                yield (chunk if owners is None else chunk.repeated(owners)), people
-                advance(len(names))
-        if overflowing:
-            cause = "more cells than the header has columns. Check for an unquoted delimiter"
-            say(f"Note: {table.error(overflowing[0], cause)}.")
+                if owners is None:
+                    yield chunk, people
+                else:
+                    for part in _bounded_parts([len(cells.names[row]) for row in owners]):
+                        yield chunk.repeated(owners[part]), people.part(part)
+                advance(len(cells.names))
 
     def say_unknown_countries(self) -> None:
         if self.unknown_countries:
@@ -169,6 +185,16 @@ class Source:
         )
         hint = ". --split-names scores each of several" if statuses[text.SEVERAL_NAMES] else ""
         return (", ".join(counts) or "none") + markers + hint
+
+
+def _bounded_parts(cell_sizes: list[int]) -> Iterator[slice]:
+    """Each of a paper's 5,000 authors gets a copy of their cell, so few of those go out at once."""
+    start = size = 0
+    for end, own in enumerate(cell_sizes, 1):
+        size += own + _OTHER_CHARACTERS
+        if size > _CHARACTERS_AT_ONCE or end == len(cell_sizes):
+            yield slice(start, end)
+            start, size = end, 0
 
 
 @contextmanager

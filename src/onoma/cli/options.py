@@ -103,7 +103,9 @@ reading = _together(
     click.option("--delimiter", help="The file's delimiter: one character, or tab."),
     click.option("--header/--no-header", default=None, help="Whether the first row is a header."),
     click.option(
-        "--quoting/--no-quoting", default=True, help="Whether quotation marks enclose cells."
+        "--quoting/--no-quoting",
+        default=None,
+        help="Whether quotation marks enclose cells, even over lines that look like rows.",
     ),
     click.option(
         "--na-values", metavar="LIST", help="Cells that mean no name, with commas between them."

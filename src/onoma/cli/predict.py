@@ -127,7 +127,7 @@ def _with_estimated_prior(
 
     if not (Path(source.file).is_file() or Path(source.file).is_dir()):
         raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
-    tally, _ = tally_file(classifier, source, None, weight)
+    tally, _ = tally_file(classifier, source, (), weight)
     prior = estimated_prior(tally)
     return classifier.with_prior(prior) if prior else classifier
 

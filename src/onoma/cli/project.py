@@ -5,11 +5,12 @@ from pathlib import Path
 import click
 
 from onoma.cli import options
+from onoma.cli.help import Command
 from onoma.errors import OnomaError, needs_extra, say
 from onoma.project import project_root
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
 @click.option(
     "--data",
@@ -31,7 +32,7 @@ def init(folder: Path, data: Path | None) -> None:
         )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("families", nargs=-1)
 @click.option("--data", help="In place of data.path, for these experiments only.")
 @click.option(
@@ -66,7 +67,7 @@ def compare(
         )
 
 
-@click.command()
+@click.command(cls=Command)
 @click.argument("run")
 @click.option("--name", default="onoma", show_default=True, help="The registered model's name.")
 @click.option("--alias", default="champion", show_default=True)
@@ -82,7 +83,7 @@ def register(run: str, name: str, alias: str) -> None:
     say(f"Registered version {version}: models:/{name}@{alias}")
 
 
-@click.command()
+@click.command(cls=Command)
 @click.option("--port", type=click.IntRange(1, 65535), help="[default: 5000, or any that is free]")
 def ui(port: int | None) -> None:
     """Serve MLflow's pages for this project, on this machine only."""

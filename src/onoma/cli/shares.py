@@ -1,6 +1,6 @@
 """`shares`."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -34,10 +34,22 @@ def _with_bars(rows: "list[Share]") -> Iterator[list[Any]]:
             yield [group, f"({len(small)} others)", sum(small), *[None] * 5, ""]
 
 
+def _values(group: Any) -> tuple[str, ...]:
+    return tuple(group or ())
+
+
+def _group_headers(headers: list[str], taken: Sequence[str]) -> list[str]:
+    """The columns' own headers, unless one would repeat another in the result."""
+    stand_ins = ["group", *(f"group_{n}" for n in range(2, len(headers) + 1))]
+    return [
+        stand_ins[n] if own in ("", *taken, *headers[:n]) else own for n, own in enumerate(headers)
+    ]
+
+
 def tally_file(
-    classifier: "Classifier", source: "Source", by: str | None, weight: str | None
-) -> "tuple[Tally, str]":
-    """The file's people, and the header of the column `by`."""
+    classifier: "Classifier", source: "Source", by: Sequence[str], weight: str | None
+) -> "tuple[Tally, list[str]]":
+    """The file's people, and the headers of the columns `by`. A group is a tuple of their values."""
     from onoma.answers.tally import Tally
     from onoma.names.text import label_key
     from onoma.tables.columns import find_column
@@ -45,27 +57,35 @@ def tally_file(
     from onoma.tables.reading import open_table
 
     tally = Tally(classifier)
-    spellings: dict[str, str] = {}  # "Leeds" and "LEEDS " are one group, shown as first met
-    with open_table(source.file, source.options(by, weight)) as table:
-        group_at = find_column(table, (), by, "--by")
+    spellings: dict[tuple[int, str], str] = {}
+
+    def merged(cells: list[str], place: int) -> Iterator[str]:
+        """Leeds and LEEDS are one group, shown as first met."""
+        shown = {
+            cell: spellings.setdefault((place, label_key(cell)), cell.strip())
+            for cell in dict.fromkeys(cells)
+        }
+        return map(shown.__getitem__, cells)
+
+    with open_table(source.file, source.options(*by, weight)) as table:
+        found = (find_column(table, (), column, "--by") for column in by)
+        places = list(dict.fromkeys(place for place in found if place is not None))
         weight_at = find_column(table, (), weight, "--weight")
         sizes = NumberColumn(table, weight_at or 0, blank=0, markers=source.missing)
         for chunk, people in source.read(classifier, table):
-            groups = None
-            if group_at is not None:
-                cells = chunk.column(group_at)
-                merged = {
-                    cell: spellings.setdefault(label_key(cell), cell.strip())
-                    for cell in dict.fromkeys(cells)
-                }
-                groups = [merged[cell] for cell in cells]
-            tally.add(people, groups, None if weight_at is None else sizes.read(chunk))
-    return tally, "" if group_at is None else table.header[group_at].strip()
+            groups = list(zip(*(merged(chunk.column(at), at) for at in places), strict=True))
+            tally.add(people, groups or None, None if weight_at is None else sizes.read(chunk))
+    return tally, [table.header[place].strip() for place in places]
 
 
 @click.command(cls=Command)
 @click.argument("file")
-@click.option("--by", metavar="COLUMN", help="Estimate each value of this column apart.")
+@click.option(
+    "--by",
+    multiple=True,
+    metavar="COLUMN",
+    help="Estimate each value of this column apart. Repeat it for each pair of values.",
+)
 @click.option("--weight", metavar="COLUMN", help="How many people each row stands for.")
 @click.option("--groups", is_flag=True, help="Add origins up by group, such as Slavic or Nordic.")
 @click.option(
@@ -82,7 +102,7 @@ def tally_file(
 )
 @options.summary
 def shares(
-    by: str | None,
+    by: tuple[str, ...],
     weight: str | None,
     groups: bool,
     maps: tuple[str, ...],
@@ -112,19 +132,17 @@ def shares(
     headers = set(_MAP_HEADERS) - set(map(label_key, classifier.labels))
     own = {old: new for old, new in read_maps(maps).items() if label_key(old) not in headers}
     categories = chosen_categories(classifier, groups, own)
-    tally, by_header = tally_file(classifier, source, by, weight)
+    tally, by_headers = tally_file(classifier, source, by, weight)
     rows = share_rows(tally, categories)
 
     if plot:
-        write_bytes(plot, shares_picture(rows, by_header, plot.suffix[1:].lower()))
-    header = list(Share._fields)
-    if by_header not in ("", *header):
-        header[0] = by_header
-    first = 0 if by else 1
+        named = [row._replace(group=", ".join(_values(row.group))) for row in rows]
+        write_bytes(plot, shares_picture(named, ", ".join(by_headers), plot.suffix[1:].lower()))
+    header = [*_group_headers(by_headers, Share._fields), *Share._fields[1:]]
+    shown: Iterable[Sequence[Any]] = rows
     if format == "table":
-        write_rows([*header[first:], ""], (row[first:] for row in _with_bars(rows)), format)
-    else:
-        write_rows(header[first:], (row[first:] for row in rows), format)
+        header, shown = [*header, ""], _with_bars(rows)
+    write_rows(header, ([*_values(group), *rest] for group, *rest in shown), format)
     left_out = tally.statuses.copy()
     left_out[:EMPTY] = 0
     unweighted = f"; {tally.weightless:,} with no weight" if tally.weightless else ""

@@ -1,4 +1,4 @@
-"""Before scoring: mends garbled names, and tells cells that hold no name, or several."""
+"""Before scoring: tells cells that hold no name, or several."""
 
 import functools
 import re
@@ -10,11 +10,9 @@ import numpy as np
 from onoma.names import text, words
 from onoma.names.batch import Array, Texts, cleaned, encode
 from onoma.names.keys import name_keys
+from onoma.names.repair import repaired
 from onoma.names.words import is_initials, word_key
 
-# UTF-8 that was read as a code page: a lead byte's letter, and then a continuation's.
-_MOJIBAKE = re.compile("[Â-ï][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
-_ENTITY = re.compile(r"&#?\w+;")
 _ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
 _WORD = re.compile(r"[^\s,;/]+")
 _NEVER_A_NAME = re.compile(
@@ -33,26 +31,12 @@ _SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE
 _MAX_WORDS = 8  # more make a sentence
 
 
-def repaired(name: str) -> str:
-    """The libraries are imported only for names that need them, which few lists have."""
-    if _MOJIBAKE.search(name) or _ENTITY.search(name):
-        import ftfy
-
-        name = ftfy.fix_text(name, normalization=None, uncurl_quotes=False, unescape_html=True)
-    if "\\" in name or "{" in name:
-        from pylatexenc.latex2text import LatexNodes2Text
-
-        plain = LatexNodes2Text().latex_to_text(name)
-        name = plain if any(map(str.isalpha, plain)) else name
-    return text.as_text(name)
-
-
 def without_asides(name: str) -> str:
     """Less what is in brackets or quotes, and any e-mail address."""
     return _ASIDE.sub(" ", name)
 
 
-def _is_no_name(name: str, full: bool) -> bool:
+def is_no_name(name: str, full: bool) -> bool:
     bare = without_asides(name)
     found = [word for word in _WORD.findall(bare) if word_key(word)]
     keys = list(map(word_key, found))
@@ -98,36 +82,21 @@ def _comma_separated(name: str) -> list[str]:
     return [name]
 
 
-def _people_in(name: str) -> list[str]:
+def people_in(name: str) -> list[str]:
     pieces = [piece for piece in _BETWEEN_PEOPLE.split(name) if any(map(str.isalpha, piece))]
     return [person.strip(" ,") for piece in pieces for person in _comma_separated(piece)]
 
 
 def status_of(name: str, full: bool) -> int:
     """Of a repaired cell. `full` says that a given name is expected in it."""
-    if _is_no_name(name, full):
+    if is_no_name(name, full):
         return text.NOT_A_NAME
     bare = without_asides(name)
-    if len(_people_in(bare)) > 1 or re.search(r"\bet\.? al\b", bare, re.IGNORECASE):
+    if len(people_in(bare)) > 1 or re.search(r"\bet\.? al\b", bare, re.IGNORECASE):
         return text.SEVERAL_NAMES
     return (
         text.NOT_A_NAME if len(bare.replace(".", " ").split()) > _MAX_WORDS + 2 * full else text.OK
     )
-
-
-def split_people(cell: str, separator: str, full: bool) -> list[str]:
-    """Each person in a cell: by the user's separator, and then by any usual one that is left."""
-    cell = repaired(cell)
-    mark = re.escape(separator.strip() or separator)
-    pieces = re.split(rf"\s{mark}\s" if separator.strip().isalpha() else mark, cell)
-    if separator.strip() == "&" and _is_no_name(cell, full):  # Smith & Sons
-        return [cell]
-    people = [
-        p for piece in pieces for p in ([piece] if _is_no_name(piece, full) else _people_in(piece))
-    ]
-    if full and len(people) == 2 and len(people[0].split()) == 1 and len(people[1].split()) > 1:
-        people[0] += " " + people[1].split()[-1]  # John and Mary Smith
-    return people or [cell]
 
 
 def is_plain(name: object) -> bool:
@@ -163,7 +132,7 @@ def screen(cells: Sequence[object], full: bool = False) -> tuple[Texts, Array]:
     names = Texts(cleaned(cells))
     status = np.zeros(len(names), np.uint8)
     for row in _rows_to_look_at(names):
-        names[row] = repaired(names[row])
+        names[row] = text.as_text(repaired(names[row]))
         status[row] = status_of(names[row], full)
     return names, status
 

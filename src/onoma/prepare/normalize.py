@@ -60,6 +60,8 @@ def tidy_rows(
 
     codes, names = pd.factorize(rows["surname"])
     status = encode(names.tolist()).status[codes]
+    if "status" in rows:  # from screening
+        status = np.where(rows["status"], rows["status"], status)
     usable = status == text.OK
     if is_world(rows):  # its lists of given names have no surnames
         usable |= (rows["surname"] == "").to_numpy()

@@ -9,16 +9,11 @@ from pathlib import PurePath
 from typing import IO
 
 from onoma.errors import OnomaError
+from onoma.tables.folders import is_beside_the_data
 
 _DOCUMENTS = {"word/document.xml": "a Word document", "ppt/presentation.xml": "a slide show"}
 _WORKBOOK_PARTS = {"[Content_Types].xml", "xl/workbook.xml", "content.xml"}
 _NAMES_SHOWN = 10
-
-
-def is_beside_the_data(path: PurePath) -> bool:
-    """Hidden files, macOS's additions and a README."""
-    hidden = any(part.startswith(".") or part == "__MACOSX" for part in path.parts)
-    return hidden or path.name.lower().startswith(("readme", "read_me", "read me"))
 
 
 def is_workbook(stream: IO[bytes], name: str) -> bool:

@@ -44,8 +44,11 @@ class ArrowChunk(Chunk):
         chunk.lines = [self.lines[place] for place in places]
         return chunk
 
+    def stored(self, index: int) -> list[Any]:
+        return _cells(self.batch.column(index))
+
     def column(self, index: int) -> list[str]:
-        return [c if type(c) is str else cell_text(c) for c in _cells(self.batch.column(index))]
+        return [c if type(c) is str else cell_text(c) for c in self.stored(index)]
 
 
 def common_schema(schemas: list[Any], name: str) -> Any:

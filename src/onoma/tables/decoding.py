@@ -4,6 +4,7 @@ import codecs
 import io
 import math
 import re
+import unicodedata
 from collections.abc import Iterator
 from typing import IO
 
@@ -13,10 +14,15 @@ MAX_LINE = 20_000_000  # characters
 _BLOCK = 1 << 20
 _EVIDENCE = 1 << 15  # bytes
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
-# chardet knows prose, and on names it often ranks the commonest code page too low. But many Ð, Ý
-# and Þ count against it: they are what Turkish and Baltic letters look like in cp1252.
+# Besides Unicode and the Windows code pages, Excel saves for Macintosh and MS-DOS. These are the rare ones.
+_LEFT_OUT = "mac-iceland cp437 cp855 cp856 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869"
+# chardet knows prose, and on names it often ranks the Western code pages too low. But many Ð, Ý
+# and Þ count against cp1252: they are what Turkish and Baltic letters look like in it.
 _WESTERN = "cp1252"
-_HEAD_START, _HANDICAP = 3, 0.8
+_HEAD_STARTS, _HANDICAP = {_WESTERN: 3, "mac-roman": 2, "cp850": 2}, 0.8
+_ALL_MISSHAPEN = 0.05  # what is left of a reading's score if no word in it could be a name
+_INNER_CAPITALS = re.compile(rb"(?<=[A-Z\x80-\xff])[A-Z]+")
+_WORD = re.compile(r"[^\x00-@\[-`{-\x7f’]{2,}")
 _MANY = 0.05  # for each line that goes beyond ASCII
 _ICELANDIC = re.compile("[ÐÝÞðýþ]".encode(_WESTERN))
 
@@ -36,21 +42,36 @@ def _telling_bytes(stream: IO[bytes]) -> bytes:
     return found
 
 
+def _misshapen_share(reading: str) -> float:
+    """Of the words beyond ASCII, those that are not written as names are: KrŸger, Mu–oz."""
+    words = [word for word in _WORD.findall(reading) if not word.isascii()]
+    shapely = sum(
+        word in (word[0] + word[1:].lower(), word.upper())
+        and all(unicodedata.category(letter)[0] in "LM" for letter in word)
+        for word in words
+    )
+    return 1 - shapely / len(words) if words else 0
+
+
 def _standings(evidence: bytes) -> list[tuple[float, str]]:
     """chardet's candidates, the likeliest first."""
     import chardet
 
+    era = chardet.EncodingEra
     found = chardet.detect_all(
-        evidence,
+        _INNER_CAPITALS.sub(lambda found: found[0].lower(), evidence),  # as prose has them
         ignore_threshold=True,
-        encoding_era=chardet.EncodingEra.MODERN_WEB,  # Unicode and the Windows code pages
+        encoding_era=era.MODERN_WEB | era.LEGACY_MAC | era.DOS,
+        exclude_encodings=_LEFT_OUT.split(),
         prefer_superset=True,
         compat_names=False,
     )
     scores = {guess["encoding"]: guess["confidence"] for guess in found[::-1] if guess["encoding"]}
-    if _WESTERN in scores:
-        suspect = len(_ICELANDIC.findall(evidence)) > _MANY * len(evidence.splitlines())
-        scores[_WESTERN] *= _HANDICAP if suspect else _HEAD_START
+    suspect = len(_ICELANDIC.findall(evidence)) > _MANY * len(evidence.splitlines())
+    factors = _HEAD_STARTS | ({_WESTERN: _HANDICAP} if suspect else {})
+    for encoding in scores:
+        misshapen = _misshapen_share(evidence[:_EVIDENCE].decode(encoding, "ignore"))
+        scores[encoding] *= factors.get(encoding, 1) * _ALL_MISSHAPEN**misshapen
     return sorted(((score, encoding) for encoding, score in scores.items()), reverse=True)
 
 

@@ -2,23 +2,21 @@
 
 import csv
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import accumulate, chain, islice, tee
 from typing import Any
 
-from onoma.errors import OnomaError, say
+from onoma.errors import OnomaError
 from onoma.tables.decoding import MAX_LINE
 from onoma.tables.layout import SAMPLE_ROWS, Layout, find_layout, header_of
+from onoma.tables.row_shape import LINE_END, NO_QUOTING, RowShape, commonest
 from onoma.tables.table import CHUNK_ROWS, Chunk, Dialect, ReadOptions, Table
 
 DELIMITERS = (",", ";", "\t", "|")
 _NONE = "\x1f"  # a delimiter that no list holds, so that its commas stay in its names
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _EXCEL_HINT = re.compile(r'"?sep=(.)"?[,;\t|]*[\r\n]*', re.IGNORECASE)
 _CHUNK_CHARACTERS = 4_000_000
-_QUOTING_ADVICE = "If the file does not quote its cells, add --no-quoting (or data.quoting: false)"
 
 
 def checked_delimiter(delimiter: str) -> str:
@@ -28,16 +26,14 @@ def checked_delimiter(delimiter: str) -> str:
     return delimiter
 
 
-def _commonest(widths: list[int]) -> int:
-    return Counter(widths).most_common(1)[0][0]
-
-
 def _lines_in(row: list[str]) -> int:
-    return 1 + len(_LINE_END.findall("\0".join(row)))
+    return 1 + len(LINE_END.findall("\0".join(row)))
 
 
-def _reader(lines: Iterable[str], delimiter: str, quoting: bool, strict: bool = False) -> Any:
-    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+def _reader(
+    lines: Iterable[str], delimiter: str, quoting: bool | None, strict: bool = False
+) -> Any:
+    style: Any = csv.QUOTE_NONE if quoting is False else csv.QUOTE_MINIMAL
     return csv.reader(lines, delimiter=delimiter, quoting=style, strict=strict)
 
 
@@ -57,10 +53,12 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layo
         widths = [len(row) for row in rows[layout.start :] if row]
         if not widths or (widths[0] == 1 and layout.marked) or max(widths) == 1:
             return False, False, 0, 0
+        if delimiter == options.between_people and not layout.marked:
+            return False, False, 0, 0
         # A comma that a space always follows is punctuation, as in "Smith, John".
         prose = delimiter == "," and all(row[1][:1] == " " for row in rows if len(row) > 1)
         splits_most = not prose and widths.count(1) <= 0.3 * len(widths)
-        width = max(widths[0], _commonest(widths))
+        width = max(widths[0], commonest(widths))
         alike = round(widths.count(width) / len(widths), 1)
         return layout.marked, splits_most, alike, width * (delimiter != ",")
 
@@ -73,72 +71,44 @@ def _choose_delimiter(lines: list[str], options: ReadOptions) -> tuple[str, Layo
     return delimiter, find_layout(_sample_rows(lines, delimiter, options), options)
 
 
-@dataclass(frozen=True)
-class _Shape:
-    """What the rows of one file look like."""
-
-    delimiter: str
-    quoting: bool
-    width: int  # of the header
-    usual_width: int  # of the rows, which may all end with a spare delimiter
-
-
-def _tidied(rows: list[list[str]], raw: list[str], first_line: int, shape: _Shape) -> Chunk:
+def _tidied(rows: list[list[str]], raw: list[str], first_line: int, shape: RowShape) -> Chunk:
     """The slow road: cells with line breaks, blank lines, and rows that are too short or too long."""
     width, delimiter = shape.width, shape.delimiter
     ends = (
         list(accumulate(map(_lines_in, rows))) if len(raw) > len(rows) else range(1, len(rows) + 1)
     )
     kept: list[list[str]] = []
-    texts, lines, overflowing, too_wide = [], [], [], []
+    texts, lines = [], []
     taken = 0
     for row, start, end in zip(rows, [0, *ends], ends, strict=False):
+        if end - start > 1:
+            shape.check_quotes(row, first_line + start)
         if width > 1 and len(row) <= 1 and not "".join(row).strip():
             continue  # a blank line is no row: its text goes out with the next one
         text = "".join(raw[taken : end - 1]) + raw[end - 1].rstrip("\r\n")
-        # An unquoted delimiter pushes cells along, and the one pushed out may be blank.
-        if any(row[width:]) or (len(row) > max(width, shape.usual_width) and row[width - 1]):
-            too_wide.append(len(kept))
-        while len(row) > width and not row[-1] and text.endswith(delimiter):
-            row, text = row[:-1], text[:-1]
         if len(row) > width:
-            overflowing.append(len(kept))
+            shape.check_spare_cells(row, first_line + start)
+            text = text.rsplit(delimiter, len(row) - width)[0]
         missing = width - len(row)
-        kept.append(row + [""] * missing)
+        kept.append(row[:width] + [""] * missing)
         texts.append(text + delimiter * min(missing, width - 1))
         lines.append(first_line + start)
         taken = end
-    chunk = Chunk(kept, lines, None if overflowing else texts, all_text=True)
-    chunk.overflowing, chunk.too_wide = overflowing, too_wide
-    return chunk
+    return Chunk(kept, lines, texts, all_text=True)
 
 
-def _swallowing_line(chunk: Chunk, shape: _Shape) -> int | None:
-    """The line of a cell that seems to hold whole rows, as one between two stray quotes does."""
-    for line, row in zip(chunk.lines, chunk.rows, strict=True):
-        for cell in row:
-            if _LINE_END.search(cell) and cell.count(shape.delimiter) >= shape.width - 1:
-                return line
-    return None
-
-
-def _chunks(
-    lines: Iterable[str], first_line: int, size: int, name: str, shape: _Shape
-) -> Iterator[Chunk]:
+def _chunks(lines: Iterable[str], first_line: int, size: int, shape: RowShape) -> Iterator[Chunk]:
     parsed, unparsed = tee(lines)
     reader = _reader(parsed, shape.delimiter, shape.quoting, strict=True)
     done = 0
-    noted = False
     while True:
         rows: list[list[str]] = []
         try:
             rows.extend(islice(reader, size))
         except csv.Error as error:
             line = first_line + done + sum(map(_lines_in, rows))
-            raise OnomaError(
-                f"{name}, line {line}: a quotation mark is not closed where its cell ends "
-                f"({error}). {_QUOTING_ADVICE}"
-            ) from None
+            cause = f"a quotation mark is not closed where its cell ends ({error})"
+            raise shape.error(line, f"{cause}. {NO_QUOTING}") from None
         if not rows:
             return
         raw = list(islice(unparsed, reader.line_num - done))
@@ -151,16 +121,7 @@ def _chunks(
                 all_text=True,
             )
         else:
-            chunk = _tidied(rows, raw, first_line + done, shape)
-            if (
-                len(raw) > len(rows)
-                and not noted
-                and (swallowing := _swallowing_line(chunk, shape))
-            ):
-                noted = True
-                cause = "a quoted cell runs over lines that look like rows"
-                say(f"Note: {name}, line {swallowing}: {cause}. {_QUOTING_ADVICE}.")
-            yield chunk
+            yield _tidied(rows, raw, first_line + done, shape)
         done = reader.line_num
 
 
@@ -184,19 +145,20 @@ def read_delimited(
     fields = header_of(rows[start], layout, options)
     titles = sum(map(_lines_in, rows[:start]))
     body = titles + (_lines_in(rows[start]) if fields["has_header"] else 0)
-    if not fields["has_header"] and not is_list:  # the first row may be one of the short ones
-        fields = header_of(max(rows, key=len), layout, options)
+    data = [row for row in rows[start + fields["has_header"] :] if any(row)]
+    if not fields["has_header"] and not is_list and data:  # the first row may be a short one
+        fields = header_of([""] * commonest(list(map(len, data))), layout, options)
 
+    quoting = options.quoting
     stray_quote = any(line[0] == '"' and not line.rstrip().endswith('"') for line in sample)
-    shape = _Shape(
-        delimiter,
-        quoting=options.quoting and not (is_list and stray_quote),
-        width=len(fields["header"]),
-        usual_width=_commonest([len(row) for row in rows[start + 1 :] if row] or [0]),
-    )
+    if quoting is None and is_list and stray_quote:
+        quoting = False
+    shape = RowShape.of(name, delimiter, quoting, len(fields["header"]), data)
+    for place, row in enumerate(rows[: start + fields["has_header"]]):
+        shape.check_quotes(row, len(above) + place + 1)
     size = min(max(_CHUNK_CHARACTERS * len(sample) // (sum(map(len, sample)) + 1), 1), CHUNK_ROWS)
-    chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, size, name, shape)
-    line_end = _LINE_END.search(sample[max(body - 1, 0)] if sample else "")
+    chunks = _chunks(chain(sample[body:], lines), len(above) + body + 1, size, shape)
+    line_end = LINE_END.search(sample[max(body - 1, 0)] if sample else "")
     return Table(
         name,
         "list" if delimiter == _NONE else "csv",

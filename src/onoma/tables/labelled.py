@@ -10,7 +10,7 @@ import pandas as pd
 from onoma.errors import OnomaError, say
 from onoma.names.text import label_key
 from onoma.tables import columns, headers
-from onoma.tables.cells import blank_markers
+from onoma.tables.cells import blank_markers, names_in
 from onoma.tables.layout import made_up_header
 from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
@@ -108,34 +108,20 @@ def _frame(
 ) -> pd.DataFrame:
     cells: dict[str, list[Any]] = {kind: [] for kind in places}
     counts = NumberColumn(table, places.get("count", 0), blank=1)
-    suspects = []
     for chunk in chunks:
-        suspects += [
-            (len(cells["label"]) + place, chunk.lines[place])
-            for place in chunk.too_wide or chunk.overflowing
-        ]
         for kind, place in places.items():
             if kind == "count":
                 cells[kind] += counts.read(chunk)
+            elif kind == "split":
+                cells[kind] += _sides(table, chunk, place)
             else:
-                cells[kind] += (
-                    _sides(table, chunk, place) if kind == "split" else chunk.column(place)
-                )
-    cells["surname"] = [name[:2000] for name in blank_markers(cells["surname"], na_values)[0]]
+                cells[kind] += names_in(table, chunk, place)
+    cells["surname"] = blank_markers(cells["surname"], na_values)[0]
     if "given" in cells:
         cells["given"] = blank_markers(cells["given"], na_values)[0]
     if table.format != "folder":
         cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})[0]
-    rows = pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
-    # An unquoted comma in a name pushes its label along, and part of the name would become one.
-    regular = set(rows["label"].drop(index=[place for place, _ in suspects]).unique())
-    for place, line in suspects:
-        if regular and rows["label"][place] not in regular:
-            raise table.error(
-                line,
-                "more cells than the header has columns. Put quotes round a name that holds the delimiter",
-            )
-    return rows
+    return pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
 
 
 def read_labelled(

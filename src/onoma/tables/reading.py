@@ -13,9 +13,10 @@ from pathlib import Path
 from typing import IO, cast
 
 from onoma.errors import OnomaError
-from onoma.tables.archive import is_beside_the_data, is_workbook, open_only_member
+from onoma.tables.archive import is_workbook, open_only_member
 from onoma.tables.decoding import checked_encoding, detect_encoding, line_blocks
 from onoma.tables.delimited import checked_delimiter, read_delimited
+from onoma.tables.folders import data_files
 from onoma.tables.jsonl.reading import read_json_array, read_jsonl
 from onoma.tables.signatures import refuse_non_table
 from onoma.tables.table import Chunk, Dialect, ReadOptions, Table
@@ -90,11 +91,11 @@ def _read_text(stream: IO[bytes], name: str, options: ReadOptions, gzipped: bool
     start = _start(stream).decode(encoding, "ignore").removeprefix("\ufeff").lstrip()
     refuse_non_table(start.encode(errors="ignore"), name)  # as it reads from UTF-16, say
     if _JSON_ARRAY.match(start):
-        return read_json_array(stream, name, dialect)
+        return read_json_array(stream, name, dialect, options)
     if name.lower().removesuffix(".gz").endswith((*JSONL_SUFFIXES, ".json")) or (
         _JSON_OBJECT.match(start) and not options.plain_list
     ):
-        return read_jsonl(stream, name, dialect)
+        return read_jsonl(stream, name, dialect, options)
     return read_delimited(line_blocks(stream, encoding, name), name, dialect, options)
 
 
@@ -127,26 +128,23 @@ def _read_lists(folder: Path, files: list[Path], options: ReadOptions) -> Table:
     return Table(str(folder), "folder", ["surname", "label"], chunks())
 
 
-def _is_part(path: Path) -> bool:
-    """Spark keeps its notes and unfinished work under names such as _SUCCESS and _temporary."""
-    is_sparks = any(name.startswith("_") and "=" not in name for name in path.parts)
-    return not is_sparks and not is_beside_the_data(path)
-
-
 def _is_parquet(path: Path) -> bool:
     with path.open("rb") as stream:
         return _begins(stream, _PARQUET)
 
 
 def _read_folder(folder: Path, options: ReadOptions) -> Table:
-    lists = sorted(
-        f for f in folder.iterdir() if f.suffix.lower() == ".txt" and not f.name.startswith(".")
-    )
-    if any(_is_part(Path(file.name)) for file in lists):
-        return _read_lists(folder, lists, options)
-    parts = sorted(f for f in folder.rglob("*") if f.is_file() and _is_part(f.relative_to(folder)))
+    files = data_files(folder)
+    lists = [file for file in files if file.suffix.lower() == ".txt" and file.parent == folder]
+    parts = [file for file in files if file.suffix.lower() != ".txt"]
     if not any(map(_is_parquet, parts)):
-        raise OnomaError(f"{folder} is a folder with no LABEL.txt files or Parquet parts in it")
+        if not lists:
+            raise OnomaError(f"{folder} is a folder with no LABEL.txt files or Parquet parts in it")
+        return _read_lists(folder, lists, options)
+    if len(lists) > 1:  # one alone is a note: labelled names take two
+        raise OnomaError(
+            f"{folder} holds both Parquet parts and lists, such as {lists[0].name}. Move one kind out"
+        )
     from onoma.tables.parquet.folder import read_parquet_folder
 
     return read_parquet_folder(folder, parts)

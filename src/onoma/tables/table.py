@@ -23,7 +23,8 @@ class ReadOptions:
     header: bool | None = None
     columns: Sequence[str] = ()  # headers that the user has named, which mark the header row
     plain_list: bool = False  # one name a line, whatever it holds
-    quoting: bool = True  # else a quotation mark is a character like any other
+    quoting: bool | None = None  # if False, a quotation mark is a character like any other
+    between_people: str = ""  # what stands between the people of one cell
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,7 @@ def cell_text(cell: Any) -> str:
 
 
 class Chunk:
-    """Rows that are at least as wide as the header, and the line on which each begins.
+    """Rows that are as wide as the header, and the line on which each begins.
 
     `raw` has each row's own text, where a writer of the same format can extend it unchanged.
     """
@@ -62,26 +63,26 @@ class Chunk:
         all_text: bool = False,
     ) -> None:
         self._rows, self.lines, self.raw, self._all_text = rows, lines, raw, all_text
-        self.overflowing: list[int] = []  # rows with more filled cells than the header has columns
-        self.too_wide: list[int] = []  # those, and rows with more blank cells than their neighbours
 
     @property
     def rows(self) -> list[list[Any]]:
         return self._rows
 
     def repeated(self, places: list[int]) -> "Chunk":
-        """The rows at these places, which never go down, and which leave none out."""
+        """The rows at these places."""
         chunk = copy.copy(self)
         chunk._rows = [self._rows[place] for place in places] if self._rows else []
         chunk.lines = [self.lines[place] for place in places]
         chunk.raw = self.raw and [self.raw[place] for place in places]
-        overflowing = set(self.overflowing)
-        chunk.overflowing = [new for new, old in enumerate(places) if old in overflowing]
         return chunk
 
     def column(self, index: int) -> list[str]:
         cells = map(itemgetter(index), self.rows)
         return list(cells if self._all_text else map(cell_text, cells))
+
+    def stored(self, index: int) -> list[Any]:
+        """As `column`, but for formats with types: their cells as they are, arrays included."""
+        return self.column(index)
 
 
 @dataclass

@@ -8,6 +8,7 @@ import pandas as pd
 from scipy import optimize, sparse
 
 from onoma.answers.calibration import Calibration
+from onoma.answers.scorer import LISTED_BEARERS
 from onoma.names.batch import MARKED_LATIN, Array, encode
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
@@ -24,7 +25,6 @@ _MIN_BEARERS = 0.1
 _START = (3.0, 1.0)  # `spelling_bearers` and `scale`, where held-out people say little
 _BOUNDS = ((0.5, 20.0), (0.4, 1.5))
 _PULL = 10  # of the start, in held-out people
-_DECISIVE = 100  # bearers, of the likeliest label, against which a name's spelling says little
 
 
 class Listed(NamedTuple):
@@ -69,7 +69,7 @@ def _listed_counts(
     places = pd.Index(labels).get_indexer(pd.Index(rows["label"]))
     rates = rows["share"].to_numpy() / prior[places]
     # A small label needs more bearers, to outweigh a spelling that speaks for a large one.
-    needed = _DECISIVE * prior.max() * np.bincount(forms, rates)
+    needed = LISTED_BEARERS * prior.max() * np.bincount(forms, rates)
     bearers = np.maximum(np.bincount(forms, rows["count"]), needed.round())
     counts = rates * sizes[places]
     counts *= (bearers / np.bincount(forms, counts))[forms]

@@ -22,6 +22,9 @@ def _null_as_none(value: Any) -> Any:
     return None if value in ("null", "~", "") else value
 
 
+Choice = Annotated[bool | None, BeforeValidator(_null_as_none)]  # null leaves it to onoma
+
+
 class Data(Section):
     path: str = Field(min_length=1)
     extra: Text = ""
@@ -30,8 +33,9 @@ class Data(Section):
     encoding: Text
     delimiter: Text
     sheet: Text
-    header: Annotated[bool | None, BeforeValidator(_null_as_none)] = None
-    quoting: bool = True
+    header: Choice = None
+    quoting: Choice = None
+    full_name: Choice = None
     na_values: list[str]
 
 

@@ -10,6 +10,7 @@ from typing import Any
 
 from onoma.files import write_text
 from onoma.project import project_root, scratch_folder
+from onoma.tables.folders import data_files
 from onoma.workflow.params import Params
 
 _PUBLIC_CORPORA = {
@@ -68,7 +69,7 @@ def extra_path(params: Params) -> Path:
 
 
 def _files_at(path: Path) -> list[Path]:
-    return sorted(file for file in path.iterdir() if file.is_file()) if path.is_dir() else [path]
+    return data_files(path) if path.is_dir() else [path]
 
 
 def describe_data(params: Params) -> dict[str, Any]:

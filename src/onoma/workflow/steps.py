@@ -18,8 +18,10 @@ from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.prepare.enrich import Enriched, enrich_rows
 from onoma.prepare.extra import add_extra, is_extra, listed_shares, new_groups
-from onoma.prepare.normalize import is_world, normalize_rows
+from onoma.prepare.label_guard import check_labels_are_no_names
+from onoma.prepare.normalize import apply_label_map, is_world, normalize_rows
 from onoma.prepare.split import Split, open_to_refit, split_rows
+from onoma.prepare.typed_names import with_names_read
 from onoma.training import given as given_names
 from onoma.training.calibrate import default_prior, fit_calibration
 from onoma.training.countries import count_countries, fit_countries, with_added_origins
@@ -31,14 +33,25 @@ from onoma.workflow.params import Params
 
 
 def normalize(table: pd.DataFrame, params: Params) -> tuple[pd.DataFrame, dict[str, Any]]:
+    if not is_world(table):  # whose sources have been read so already
+        table = with_names_read(table, params.data.full_name)
     return normalize_rows(table, params.normalize.label_map)
 
 
+def guard_labels(table: pd.DataFrame, params: Params) -> None:
+    """Before any label is written where git or MLflow will find it."""
+    labels = apply_label_map(table["label"], params.normalize.label_map)
+    check_labels_are_no_names(table.assign(label=labels), (), bool(params.data.label_column))
+
+
 def with_extra(
-    rows: pd.DataFrame, report: dict[str, Any], extra: pd.DataFrame, atlas: Atlas
+    rows: pd.DataFrame, report: dict[str, Any], extra: pd.DataFrame, atlas: Atlas, params: Params
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """What `normalize` gave, with the rows of data.extra on top."""
-    rows, own = add_extra(rows, extra, atlas)
+    check_labels_are_no_names(extra, report["rows_by_label"], chosen=False)
+    if "group" in extra:
+        check_labels_are_no_names(extra.assign(label=extra["group"]), (), chosen=False)
+    rows, own = add_extra(rows, with_names_read(extra, params.data.full_name), atlas)
     by_label = Counter(report["rows_by_label"]) + Counter(own["rows_by_label"])
     return rows, report | {"rows_by_label": dict(sorted(by_label.items())), "extra": own}
 

@@ -10,8 +10,9 @@ from typing import IO, Any, NamedTuple, cast
 
 from onoma.errors import OnomaError
 from onoma.tables.decoding import line_blocks
+from onoma.tables.headers import SURNAME, header_key
 from onoma.tables.jsonl.text import LONE_SURROGATE, escaped, json_text
-from onoma.tables.table import CHUNK_ROWS, Chunk, Dialect, Table, cell_text
+from onoma.tables.table import CHUNK_ROWS, Chunk, Dialect, ReadOptions, Table, cell_text
 
 MAX_ARRAY_BYTES = 200_000_000  # an array's text is held in memory
 MAX_COLUMNS = 2_000  # where every row needs a cell for every key
@@ -44,6 +45,13 @@ def _flat(value: Any) -> Any:
     return json_text(value) if isinstance(value, list | dict) else value
 
 
+def _whole(value: Any) -> Any:
+    """Without halves of characters."""
+    if type(value) is list:
+        return list(map(_whole, value))
+    return LONE_SURROGATE.sub("\ufffd", value) if type(value) is str else value
+
+
 class JsonChunk(Chunk):
     """Keeps only the cells that each row has, until a writer asks for whole rows."""
 
@@ -64,12 +72,11 @@ class JsonChunk(Chunk):
         chunk.objects = [self.objects[place] for place in places]
         return chunk
 
+    def stored(self, index: int) -> list[Any]:
+        return [_whole(cells.get(self._keys[index])) for cells in self.objects]
+
     def column(self, index: int) -> list[str]:
-        values = (cells.get(self._keys[index]) for cells in self.objects)
-        return [
-            LONE_SURROGATE.sub("\ufffd", value) if type(value) is str else cell_text(_flat(value))
-            for value in values
-        ]
+        return [v if type(v) is str else cell_text(_flat(v)) for v in self.stored(index)]
 
 
 @dataclass(kw_only=True)
@@ -151,8 +158,28 @@ def _chunks(records: Iterator[Record], keys: list[str], name: str) -> Iterator[C
         yield JsonChunk(gathered, keys, name)
 
 
+def _holds_array(value: Any) -> bool:
+    return type(value) is list or (type(value) is dict and any(map(_holds_array, value.values())))
+
+
+def _check_lone_object(cells: dict[str, Any], name: str, options: ReadOptions) -> None:
+    """An export often wraps its rows, as {"name": "Export", "data": [...]} does."""
+    nested = [key for key, value in cells.items() if type(value) in (dict, list)]
+    arrays = [key for key in nested if _holds_array(cells[key])]
+    has_surname = any(header_key(key) in SURNAME[0] for key in cells)
+    if nested and (arrays or len(nested) == len(cells)) and not (has_surname or options.columns):
+        raise OnomaError(
+            f"{name} is a single JSON object, not a table. Save its rows, which may be under "
+            f"{escaped((arrays or nested)[0])[:40]!r}, as a JSON array. If it is one row, add --column"
+        )
+
+
 def _table(
-    records: Callable[[], Iterator[Record]], name: str, format: str, dialect: Dialect
+    records: Callable[[], Iterator[Record]],
+    name: str,
+    format: str,
+    dialect: Dialect,
+    options: ReadOptions,
 ) -> Table:
     """Goes through the records twice, since a key may first appear on any line."""
     seen: dict[str, None] = {}
@@ -164,10 +191,8 @@ def _table(
             )
         seen.update(dict.fromkeys(record.cells))
         count += 1
-    if count == 1 and seen and all(type(v) in (dict, list) for v in record.cells.values()):
-        raise OnomaError(
-            f"{name} is a single JSON object, not a table. Save its rows as a JSON array of objects"
-        )
+    if count == 1 and format == "jsonl":
+        _check_lone_object(record.cells, name, options)
     keys = list(seen)
     return JsonTable(
         name,
@@ -180,16 +205,16 @@ def _table(
     )
 
 
-def read_jsonl(stream: IO[bytes], name: str, dialect: Dialect) -> Table:
+def read_jsonl(stream: IO[bytes], name: str, dialect: Dialect, options: ReadOptions) -> Table:
     def records() -> Iterator[Record]:
         place = stream.tell()
         yield from _line_records(line_blocks(stream, dialect.encoding, name), name)
         stream.seek(place)  # another pass may be under way
 
-    return _table(records, name, "jsonl", dialect)
+    return _table(records, name, "jsonl", dialect, options)
 
 
-def read_json_array(stream: IO[bytes], name: str, dialect: Dialect) -> Table:
+def read_json_array(stream: IO[bytes], name: str, dialect: Dialect, options: ReadOptions) -> Table:
     content = stream.read(MAX_ARRAY_BYTES + 1)
     if len(content) > MAX_ARRAY_BYTES:
         raise OnomaError(
@@ -201,4 +226,4 @@ def read_json_array(stream: IO[bytes], name: str, dialect: Dialect) -> Table:
         raise _invalid(
             name, 1 + content.count(b"\n", 0, getattr(error, "start", 0)), error
         ) from None
-    return _table(lambda: _array_records(text, name), name, "json", dialect)
+    return _table(lambda: _array_records(text, name), name, "json", dialect, options)

@@ -1,0 +1,35 @@
+"""Reads the names of training rows as prediction reads them: mended, screened, and taken apart."""
+
+import numpy as np
+import pandas as pd
+
+from onoma.answers.classifier import shipped
+from onoma.answers.name_order import spaced_sample
+from onoma.errors import OnomaError
+from onoma.names import screening, text
+from onoma.names.batch import encode
+from onoma.names.keys import name_keys
+
+
+def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
+    """The rows with a `status`, and with any full names as `surname` and `given`."""
+    sample = spaced_sample(rows["surname"].tolist()) if full_name is None else None
+    if sample and shipped().name_reader.holds_full_names(*sample):
+        raise OnomaError(
+            "the names are full names. Set data.full_name to true to take them apart, "
+            "or to false to learn them whole"
+        )
+    codes, distinct = pd.factorize(rows["surname"])
+    if "given" in rows:
+        rows = rows.assign(given=pd.array(screening.screen(rows["given"].tolist())[0], "str"))
+    if full_name:
+        surnames, given, status = shipped().name_reader.split(distinct.tolist(), "auto")
+        found = pd.Series(pd.array(given, "str")[codes], rows.index)
+        rows = rows.assign(
+            given=rows["given"].replace("", None).fillna(found) if "given" in rows else found
+        )
+    else:
+        surnames, status = screening.screen(distinct.tolist())
+    placeholders = screening.are_placeholders(name_keys(encode(surnames))[0])
+    status = np.where(placeholders, text.NOT_A_NAME, status)
+    return rows.assign(surname=pd.array(surnames, "str")[codes], status=status[codes])
