@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from onoma.evaluation.metrics import Outcomes
+from onoma.evaluation.metrics import ENOUGH_ROWS, Outcomes
 from onoma.names.batch import Array
 
 MAX_MATRIX_LABELS = 120
@@ -35,7 +35,7 @@ class Matrix(NamedTuple):
     rows: list[str]
     columns: list[str]
     counts: Array  # [rows, columns]
-    sizes: Array  # [rows]: all of each row's names, in these columns or not
+    sizes: Array  # [rows]: all of each label's test rows, in these columns or not
 
     @property
     def shares(self) -> Array:
@@ -92,17 +92,17 @@ def mostly_taken_for(outcomes: Outcomes) -> dict[str, list[tuple[str, int]]]:
 
 
 def confused_pairs(outcomes: Outcomes) -> list[dict[str, Any]]:
+    """The mistakes that take the largest share of a label's rows, where it has enough."""
     counts = _mistakes(outcomes)
     sizes = label_sizes(outcomes)
-    # Adding to the size keeps a label of three rows from leading the list.
-    worst = np.argsort(-(counts / (sizes[:, None] + 20)), axis=None, kind="stable")[:_SHOWN_PAIRS]
-    return [
+    pairs = [
         {
             "label": outcomes.labels[row],
             "predicted": outcomes.labels[column],
             "rows": counts[row, column],
-            "share": counts[row, column] / sizes[row],
+            "of": sizes[row],
         }
-        for row, column in zip(*np.unravel_index(worst, counts.shape), strict=True)
-        if counts[row, column]
+        for row, column in np.argwhere(counts).tolist()
+        if sizes[row] >= ENOUGH_ROWS
     ]
+    return sorted(pairs, key=lambda pair: -pair["rows"] / pair["of"])[:_SHOWN_PAIRS]

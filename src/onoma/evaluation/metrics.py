@@ -16,7 +16,8 @@ from onoma.names.batch import BATCH_SIZE, Array
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9
-CALIBRATION_BINS = 10
+ENOUGH_ROWS = 10  # a share of fewer says too little
+_CALIBRATION_BINS = 10
 _LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
 
 
@@ -140,23 +141,22 @@ class Outcomes:
         cells = (self.truth * size + self.predicted)[answered]
         return np.bincount(cells, self.weights[answered], size * size).reshape(size, size)
 
-    def reliability(self) -> Array:
-        """[3, bins]: each confidence bin's weight, and its weighted sums of confidence and of right answers."""
-        bins = (self.confidence * CALIBRATION_BINS).astype(int).clip(max=CALIBRATION_BINS - 1)
-        terms = (1, self.confidence, self.right)
-        return np.array(
-            [np.bincount(bins, self.assumed_weights * term, CALIBRATION_BINS) for term in terms]
-        )
+    @cached_property
+    def bins(self) -> Array:
+        """Each row's band of confidence."""
+        bins: Array = (self.confidence * _CALIBRATION_BINS).astype(int)
+        return bins.clip(max=_CALIBRATION_BINS - 1)
 
     def headline(self) -> dict[str, float]:
-        by_label, (_, confidence, right) = self.by_label(), self.reliability()
+        by_label = self.by_label()
+        gaps = np.bincount(self.bins, self.assumed_weights * (self.confidence - self.right))
         values = (
             np.average(self.right, weights=self.weights),
             by_label["recall"].mean(),
             by_label["f1"].mean(),
             np.average(self.place < 3, weights=self.weights),
             np.average(-np.log(np.maximum(self.chance, _LEAST_CHANCE)), weights=self.weights),
-            np.abs(confidence - right).sum(),
+            np.abs(gaps).sum(),
         )
         return _rounded(dict(zip(HEADLINE, values, strict=True)))
 
@@ -177,21 +177,19 @@ class Outcomes:
         """The outcomes of answering one label whatever the name."""
         return replace(self, predicted=np.full(len(self.truth), self.labels.index(label)))
 
-    def resampled(self, seed: int) -> Self:
-        """One bootstrap draw. Two models get the same draw from one seed, so their difference is paired."""
-        return replace(
-            self,
-            weights=self.weights * np.random.default_rng(seed).exponential(size=len(self.truth)),
-        )
-
 
 def _rounded(figures: dict[str, Any]) -> dict[str, float]:
     return {name: round(float(value), 4) for name, value in figures.items()}
 
 
-def bootstrap(outcomes: Outcomes, draws: int = 200) -> pd.DataFrame:
-    """The headline figures of each draw."""
-    return pd.DataFrame([outcomes.resampled(seed).headline() for seed in range(draws)])
+def bootstrap(outcomes: Outcomes, folds: pd.Series | None = None, draws: int = 200) -> pd.DataFrame:
+    """The headline figures of each draw. Rows of one fold are drawn together, as the split deals
+    them. Two models get the same draws, so their difference is paired."""
+    units = np.arange(len(outcomes.truth)) if folds is None else pd.factorize(folds)[0]
+    times = (np.random.default_rng(seed).exponential(size=len(units)) for seed in range(draws))
+    return pd.DataFrame(
+        replace(outcomes, weights=outcomes.weights * each[units]).headline() for each in times
+    )
 
 
 def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
@@ -203,7 +201,7 @@ def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
 
 
 def given_figures(classifier: Scorer, people: pd.DataFrame) -> dict[str, dict[str, float]]:
-    """Accuracy on the people who have a given name, without it and with it: all, women and men."""
+    """Accuracy on the people who have a given name, without it and with it: all, and by sex."""
     if classifier.given is None or not len(rows := people[people["given"] != ""]):
         return {}
     both = People(rows["surname"].tolist(), given=rows["given"].tolist())
@@ -212,9 +210,10 @@ def given_figures(classifier: Scorer, people: pd.DataFrame) -> dict[str, dict[st
         "with_given_name": Outcomes.of(classifier, rows, both).right,
     }
     sexes = rows["sex"].str[:1].str.lower() if "sex" in rows else pd.Series("", rows.index)
-    kinds = {"all": sexes.notna(), "women": sexes.isin(["f", "w"]), "men": sexes == "m"}
+    women, men = sexes.isin(["f", "w"]), sexes == "m"
+    kinds = {"all": sexes.notna(), "women": women, "men": men, "others": ~women & ~men}
     return {
-        kind: {"rows": int(own.sum())}
+        kind: {"rows": int(own.sum()), "people": float(rows["count"][own].sum())}
         | _rounded({k: np.average(v[own], weights=rows["count"][own]) for k, v in right.items()})
         for kind, own in kinds.items()
         if own.any()

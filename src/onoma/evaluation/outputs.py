@@ -14,6 +14,7 @@ from onoma.tables.formulas import inert
 
 _DVC_METRICS = ("accuracy", "macro_f1", "log_loss", "ece")
 _BASELINE = ("accuracy", "balanced_accuracy", "macro_f1")
+_GIVEN = ("rows", "surname_alone", "with_given_name")
 
 
 def _json(content: Any) -> bytes:
@@ -38,7 +39,11 @@ def evaluate(
         baseline = spellings.always(commonest).headline()
         figures = all_figures(spellings, people) | {"baseline": {k: baseline[k] for k in _BASELINE}}
         if by_given := given_figures(classifier, tables[f"{side}_people"]):
-            figures["given"] = by_given
+            figures["given"] = {
+                kind: {key: by_given[kind][key] for key in _GIVEN}
+                for kind in ("all", "women", "men")
+                if kind in by_given
+            }
         yield f"{side}.json", _json(figures)
         yield f"headline/{side}.json", _json({key: figures[key] for key in _DVC_METRICS})
 
@@ -50,6 +55,6 @@ def evaluate(
         plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"),
     )
     yield "curves.png", plots.picture(plots.curves_figure(history), "png")
-    facts = {**facts, "figures": figures}
-    report = render_report(classifier, tables["test"], spellings, people, history, facts)
+    facts = {**facts, "figures": figures, "commonest": commonest, "by_given": by_given}
+    report = render_report(classifier, tables, spellings, people, history, facts)
     yield "report.html", report.encode()

@@ -15,7 +15,8 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from onoma.errors import printable
 from onoma.evaluation.confusion import whole_matrix
-from onoma.evaluation.metrics import Outcomes
+from onoma.evaluation.metrics import ENOUGH_ROWS, Outcomes
+from onoma.evaluation.trust import bands
 
 BLUE, ORANGE, GREY = "#1f5f9e", "#d9730d", "#9aa3ad"
 _STYLE: Any = {
@@ -68,7 +69,7 @@ def confusion_figure(outcomes: Outcomes, groups: Mapping[str, str]) -> Figure:
     axes.set(
         xlabel="Predicted",
         ylabel="Label in the data",
-        title="Where each label's test names go (% of the row)",
+        title="Where each label's test rows go (% of the label)",
     )
     for row, column in np.argwhere(shares >= 0.05).tolist():
         colour = "white" if shares[row, column] > 0.4 else "black"
@@ -132,11 +133,10 @@ def reliability_figure(sets: Mapping[str, Outcomes]) -> Figure:
         [0, 1], [0, 1], "--", color=GREY, linewidth=1, label="Exactly as sure as it should be"
     )
     for (name, outcomes), colour in zip(sets.items(), (BLUE, ORANGE), strict=True):
-        weight, confidence, right = outcomes.reliability()
-        filled = weight > 0.002
+        points = bands(outcomes, ENOUGH_ROWS)
         axes.plot(
-            confidence[filled] / weight[filled],
-            right[filled] / weight[filled],
+            [band.said for band in points],
+            [band.right / band.answers for band in points],
             ".-",
             color=colour,
             label=name,
@@ -147,7 +147,7 @@ def reliability_figure(sets: Mapping[str, Outcomes]) -> Figure:
 
 @styled
 def selection_figure(sets: Mapping[str, Outcomes]) -> Figure:
-    figure, axes = _percent_axes("Names answered, surest first", "Accuracy")
+    figure, axes = _percent_axes("Share kept, surest first", "Accuracy")
     shares = np.linspace(0.02, 1, 50)
     for (name, outcomes), colour in zip(sets.items(), (BLUE, ORANGE), strict=True):
         order = np.argsort(-outcomes.confidence, kind="stable")

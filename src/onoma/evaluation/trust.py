@@ -1,83 +1,104 @@
-"""What the report says of the probabilities and of the status `ok`."""
+"""What the report says of the probabilities and of the status `ok`. Rows are counted as they are,
+not under the assumed mix, so that each share is a share of the count beside it."""
 
-from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 import numpy as np
+from scipy.stats import binomtest
 
-from onoma.evaluation.metrics import CALIBRATION_BINS, Outcomes
+from onoma.evaluation.metrics import COVERAGE, ENOUGH_ROWS, Outcomes
 from onoma.names.batch import Array
 
-ENOUGH_ANSWERS = 10  # a share of fewer says too little
-CLOSE = 0.05  # the largest calibration error that still earns a yes
-_ENOUGH_FOR_A_VERDICT = 100
-_TELLING_PROBABILITY = 0.75  # nearly every model is right when it says 99%
-
-Kind = Literal["too few", "close", "too sure", "too modest", "uneven"]
+CLOSE = 5  # points; the widest gap that still earns a yes
+ENOUGH_FOR_A_YES = 100  # answers in a band; fewer can be close by luck
+_BY_CHANCE = 0.05  # over all bands together
 
 
-@dataclass(frozen=True)
-class Verdict:
-    """When the model says `said`, it is right `right` of the time, over this many `answers`."""
+def _points(share: float) -> int:
+    """Shares are judged as they are shown, so that no verdict seems to contradict them."""
+    return round(100 * share)
 
-    kind: Kind
-    said: float
+
+class Band(NamedTuple):
+    """The answers of about one probability."""
+
+    said: float  # their mean probability
     right: float
-    answers: int
+    answers: float
+
+    @property
+    def gap(self) -> int:
+        """How far too sure they are."""
+        return _points(self.said) - _points(self.right / self.answers)
+
+
+def bands(outcomes: Outcomes, fewest_rows: int = 1) -> list[Band]:
+    found = []
+    for band in np.unique(outcomes.bins):
+        rows = (outcomes.bins == band) & (outcomes.predicted >= 0)
+        if rows.sum() >= fewest_rows:
+            weights = outcomes.weights[rows]
+            said = float(np.average(outcomes.confidence[rows], weights=weights))
+            found.append(Band(min(said, 1), float(weights @ outcomes.right[rows]), weights.sum()))
+    return found
+
+
+class Verdict(NamedTuple):
+    kind: Literal["too few", "close", "too sure", "too modest", "uneven"]
+    examples: list[Band]  # the bands that decide it
 
 
 def verdict(outcomes: Outcomes) -> Verdict | None:
-    """None where the model gave no answer to a name of its own labels."""
-    scored = (outcomes.predicted >= 0) & (outcomes.assumed_weights > 0)
-    if not scored.any():
+    """The worst band decides, and is the example. None where no row got an answer."""
+    every = bands(outcomes)
+    if not every:
         return None
-    weights = outcomes.assumed_weights[scored]
-    said = outcomes.confidence[scored]
-    right = outcomes.right[scored]
+    clearly_off = [
+        band
+        for band in every
+        if abs(band.gap) > CLOSE
+        and binomtest(int(band.right), int(band.answers), band.said).pvalue * len(every)
+        < _BY_CHANCE
+    ]
+    if clearly_off:
+        by_gap = sorted(clearly_off, key=lambda band: band.gap)
+        modest, sure = by_gap[0], by_gap[-1]
+        if modest.gap < 0 < sure.gap:
+            return Verdict("uneven", [sure, modest])
+        return Verdict("too sure", [sure]) if sure.gap > 0 else Verdict("too modest", [modest])
+    full = [band for band in every if band.answers >= ENOUGH_FOR_A_YES]
+    if not full:
+        return Verdict("too few", [max(every, key=lambda band: band.answers)])
+    worst = max(full, key=lambda band: abs(band.gap))
+    return Verdict("close" if abs(worst.gap) <= CLOSE else "too few", [worst])
 
-    # The example is the bin nearest to the telling probability, of those that are full enough.
-    bins = (said * CALIBRATION_BINS).astype(int).clip(max=CALIBRATION_BINS - 1)
-    sizes = np.bincount(bins)
-    full = np.flatnonzero(sizes >= min(3 * ENOUGH_ANSWERS, sizes.max()))
-    middles = (full + 0.5) / CALIBRATION_BINS
-    example = bins == full[np.abs(middles - _TELLING_PROBABILITY).argmin()]
 
-    error = outcomes.headline()["ece"]
-    lean = np.average(said - right, weights=weights)
-    kind: Kind
-    if scored.sum() < _ENOUGH_FOR_A_VERDICT:
-        kind = "too few"
-    elif error <= CLOSE:
-        kind = "close"
-    elif abs(lean) < error / 2:
-        kind = "uneven"
-    else:
-        kind = "too sure" if lean > 0 else "too modest"
-    return Verdict(
-        kind,
-        said=float(np.average(said[example], weights=weights[example])),
-        right=float(np.average(right[example], weights=weights[example])),
-        answers=int(example.sum()),
-    )
+def promises(outcomes: Outcomes) -> dict[str, float]:
+    """The counts by which `ok` and `origin_set` keep their word, or do not."""
+    answered = outcomes.predicted >= 0
+    return {
+        "answers": answered.sum(),
+        "ok": outcomes.ok.sum(),
+        "ok_right": (outcomes.ok & outcomes.right).sum(),
+        "listed": outcomes.set_size.sum(),
+        "covered": (outcomes.ahead < COVERAGE).sum(),
+    }
 
 
 class WeakLabel(NamedTuple):
     label: str
-    wrong: float  # the share of its `ok` answers
-    answers: int
+    wrong: int
+    answers: int  # that are `ok`
 
 
 def often_wrong(outcomes: Outcomes, by: Array, aim: float) -> list[WeakLabel]:
     """The labels whose `ok` answers are right less often than `aim`, worst first.
     `by` gives each row's label: the true one, or the predicted one."""
-    ok = outcomes.ok & (outcomes.assumed_weights > 0)
-    answers = np.bincount(by[ok])
-    total = np.bincount(by[ok], outcomes.assumed_weights[ok])
-    wrong = np.bincount(by[ok], (outcomes.assumed_weights * ~outcomes.right)[ok])
+    answers = np.bincount(by[outcomes.ok])
+    wrong = np.bincount(by[outcomes.ok & ~outcomes.right], minlength=len(answers))
     labels = [
-        WeakLabel(outcomes.labels[label], wrong[label] / total[label], answers[label])
-        for label in np.flatnonzero(answers >= ENOUGH_ANSWERS)
+        WeakLabel(outcomes.labels[label], int(wrong[label]), int(answers[label]))
+        for label in np.flatnonzero(answers >= ENOUGH_ROWS)
     ]
-    # In whole percent, as they are shown.
-    weak = [each for each in labels if round(each.wrong, 2) > round(1 - aim, 2)]
-    return sorted(weak, key=lambda each: -each.wrong)
+    weak = [each for each in labels if _points(each.wrong / each.answers) > _points(1 - aim)]
+    return sorted(weak, key=lambda each: -each.wrong / each.answers)
