@@ -1,15 +1,20 @@
 """A real MLflow store and server, real serving and real Spark."""
 
+import contextlib
 import json
 import os
 import shutil
+import signal
+import socket
 import subprocess
 import sys
+import time
 import urllib.error
 import urllib.request
 from pathlib import Path
 from typing import NamedTuple
 
+import mlflow
 import numpy as np
 import pandas as pd
 import pytest
@@ -149,7 +154,8 @@ def test_a_remote_server_gets_names_only_when_asked(project, tmp_path):
 
 
 def _invoke(uri, names, column="surname", **params):
-    body = json.dumps({"dataframe_records": [{column: name} for name in names], "params": params})
+    records = [name if isinstance(name, dict) else {column: name} for name in names]
+    body = json.dumps({"dataframe_records": records, "params": params})
     request = urllib.request.Request(
         f"{uri}/invocations", body.encode(), {"Content-Type": "application/json"}
     )
@@ -162,7 +168,7 @@ import json, sys, mlflow
 from pyspark.sql import SparkSession, functions as F
 spark = SparkSession.builder.master("local[1]").config("spark.ui.enabled", "false").getOrCreate()
 origin = mlflow.pyfunc.spark_udf(spark, "models:/onoma@champion")
-people = spark.createDataFrame(list(enumerate(json.loads(sys.argv[1]))), "id int, surname string").repartition(9)
+people = spark.createDataFrame(list(enumerate(json.loads(sys.argv[1]))), "id int, surname string").coalesce(1)
 rows = people.withColumn("result", origin(F.struct("surname"))).orderBy("id").select("result.*").collect()
 print(json.dumps([row.asDict() for row in rows]))
 """
@@ -247,7 +253,107 @@ def test_spark_gives_the_folders_answers(registered, expected, tmp_path):
     spark = {"PYSPARK_PYTHON": sys.executable, "SPARK_LOCAL_IP": "127.0.0.1"}
     options = {"cwd": tmp_path, "env": registered.environment | spark}
     printed = run(sys.executable, "-c", _SPARK, json.dumps(NAMES), **options).stdout
-    _assert_same(pd.DataFrame(json.loads(printed.splitlines()[-1])), expected)
+    rows = json.loads(printed.splitlines()[-1], parse_constant=pytest.fail)
+    _assert_same(pd.DataFrame(rows), expected)
+
+
+def _log(classifier, project, name):
+    """Logs this model in place of the project's. Returns the run."""
+    classifier.info.update(onoma.load(project / "data/model").info)
+    classifier.save(project / "data/model")
+    run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": name})
+    return runs_of(store(project))[0].info
+
+
+def _serve(model, tmp_path):
+    port = free_port()
+    command = ["mlflow", "models", "serve", "-m", model, "--env-manager", "local", "--port", port]
+    return server(command, port, "/ping", tmp_path / "log", cwd=tmp_path)
+
+
+def test_a_served_record_has_its_own_answer_whatever_its_neighbours(project, model, tmp_path):
+    logged = _log(onoma.load(), project, "world")
+    folder = project / "mlartifacts" / logged.run_id / "artifacts/model"
+    assert len(list(folder.rglob("weights.safetensors"))) == 1  # it borrows nothing
+    blanks = [{}, {"country": None}, {"country": " ", "given": ""}, {"country": "N/A"}]
+    others = [{"country": "KR"}, {"given": "Carl"}, {"surname": None}]
+    records = [{"surname": "Jung"} | record for record in blanks + others]
+    surnames, given = ([record.get(key) for record in records] for key in ("surname", "given"))
+    with _serve(folder, tmp_path) as uri:
+        for param, default in [("DE", "Germany"), ("NA", "Namibia"), ("", None)]:
+            countries = [default] * 4 + ["KR", default, default]
+            expected = model.predict(surnames, given=given, country=countries, bearers=True)
+            _assert_same(_invoke(uri, records, country=param, bearers=True), expected)
+            alone = [_invoke(uri, [record], country=param, bearers=True) for record in records]
+            _assert_same(pd.concat(alone, ignore_index=True), expected)
+        with pytest.raises(urllib.error.HTTPError, match="400"):
+            _invoke(uri, records, country="Atlantis")
+
+
+def test_a_served_transfer_model_takes_full_names_apart(project, tmp_path):
+    estimator = SurnameClassifier("transfer", random_state=0)
+    classifier = estimator.fit(*zip(*made_up_names(), strict=True)).classifier_
+    logged = _log(classifier, project, "transfer")
+    far = shutil.copytree(project / "mlartifacts" / logged.run_id, tmp_path / "far")
+    shutil.rmtree(project)
+    names = ["Anna Maria Ferretti", "NAKASHIMOTO Yuki", None]
+    records = [{"surname": name, "given": "", "country": ""} for name in names]
+    with _serve(far / "artifacts/model", tmp_path) as uri:
+        fields = _invoke(uri, records, full_name=True)
+    assert fields["origin_surname"][:2].tolist() == ["Ferretti", "NAKASHIMOTO"]
+    _assert_same(fields, classifier.predict(names, full_name=True))
+
+
+def test_the_store_keeps_each_models_weights_once_and_the_shipped_ones_once(project, monkeypatch):
+    shutil.rmtree(project / "mlartifacts")  # a copy has lost its links
+    (project / "mlflow.db").unlink()
+    classifier = onoma.load(project / "data/model")
+    first, second = (_log(classifier, project, name) for name in "ab")
+    weights = list((project / "mlartifacts").rglob("weights.safetensors"))
+    assert (len(weights), len({file.stat().st_ino for file in weights})) == (8, 3)
+
+    shutil.rmtree(project / "mlartifacts" / first.run_id)
+    monkeypatch.chdir(project)
+    assert onoma.load(f"runs:/{second.run_id}/model").labels == classifier.labels
+
+
+def test_a_logged_models_answers_can_be_pickled(trained_project, tmp_path):
+    (folder,) = trained_project.glob("mlartifacts/*/artifacts/model")
+    fields = mlflow.pyfunc.load_model(folder).predict(pd.DataFrame({"surname": NAMES}))
+    fields.to_pickle(tmp_path / "fields")
+    elsewhere = "import pandas; print(*pandas.read_pickle('fields').origin[:3])"
+    assert run(sys.executable, "-c", elsewhere, cwd=tmp_path).stdout == "Japanese <NA> Polish\n"
+
+
+_UI_WITHOUT_EXEC = """
+import os
+del os.execv, os.execve  # on Windows they return to the shell at once, and leave the server behind
+from onoma.cli import main
+main()
+"""
+
+
+@pytest.mark.parametrize(
+    ("send", "number"), [(os.killpg, signal.SIGINT), (os.kill, signal.SIGTERM)]
+)
+def test_the_ui_stops_with_its_command(project, send, number):
+    def is_serving():
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    port = free_port()
+    command = [sys.executable, "-c", _UI_WITHOUT_EXEC, "ui", "--port", str(port)]
+    with subprocess.Popen(command, cwd=project, start_new_session=True) as process:
+        try:
+            while not is_serving():
+                assert process.poll() is None
+                time.sleep(0.2)
+            send(process.pid, number)
+            assert process.wait(60) == 0
+            assert not is_serving()
+        finally:
+            with contextlib.suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
 
 
 _SIDE_BY_SIDE = """
