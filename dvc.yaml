@@ -75,7 +75,7 @@ stages:
     cmd: python stages/evaluate.py
     params: [refit]
     deps: [data/calibrated, data/split, metrics/history.csv, metrics/normalize.json, metrics/split.json,
-      stages/evaluate.py, src/onoma/evaluation, src/onoma/answers, src/onoma/names]
+      stages/evaluate.py, src/onoma/evaluation, src/onoma/corpora, src/onoma/answers, src/onoma/names]
     outs:
       - metrics/report.html
       - metrics/confusion.png

@@ -190,7 +190,7 @@ def tag(
         )
     with open_table(source.file, source.options(weight)) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
-        if source.split_names and table.format == to.format == "xlsx":
+        if source.split_names and to.format == "xlsx" and getattr(table, "ending", None):
             raise OnomaError(
                 "--split-names adds rows, which would break the workbook's formulas. Write CSV instead"
             )
