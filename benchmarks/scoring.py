@@ -7,7 +7,7 @@ import pandas as pd
 from common import ROOT
 
 import onoma
-from onoma.corpora.origins import Atlas
+from onoma.world.atlas import Atlas
 
 ATLAS = Atlas.read(ROOT / "data")
 _PARENTS = {

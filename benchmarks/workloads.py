@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from common import read, world_surnames
 
-from onoma.corpora.origins import MIXED
+from onoma.prepare.normalize import MIXED
 
 MILLION = 1_000_000
 BOTH_CORES = ["env", "-u", "OMP_NUM_THREADS", "-u", "OPENBLAS_NUM_THREADS"]

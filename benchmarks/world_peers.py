@@ -8,9 +8,9 @@ import peers
 from common import params, world_rows, world_surnames
 from scoring import ATLAS, macro_recall
 
-from onoma.corpora.origins import MIXED
-from onoma.prepare.cleaning import given_forms
+from onoma.prepare.normalize import MIXED
 from onoma.workflow import steps
+from onoma.world.cleaning import given_forms
 
 RAW, CLEANED = "the sources' rows", "our cleaned rows"
 _GRID = [{"minn": 2, "maxn": 5, "dim": 64, "epoch": 5, "lr": rate} for rate in (0.15, 0.3, 0.6)]

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.corpora.origins import Atlas
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import model_info
+from onoma.world.atlas import Atlas
 
 with reported():
     params = read_params()

@@ -9,7 +9,7 @@ from pathlib import Path
 from _stage import reported
 
 from onoma.files import write_json
-from onoma.project import SHIPPED_MODEL
+from onoma.shipped import SHIPPED_MODEL
 from onoma.training.job import check_suits_world, starts_from
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import digest, with_imports

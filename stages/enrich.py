@@ -4,10 +4,10 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.corpora.origins import Atlas
 from onoma.errors import say
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
 
 with reported():
     split = records.read_split("data/split")

@@ -6,12 +6,13 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.corpora.origins import MIXED, Atlas
 from onoma.errors import OnomaError, say
 from onoma.files import write_json
+from onoma.prepare.normalize import MIXED
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import describe_data
+from onoma.world.atlas import Atlas
 
 with reported():
     params = read_params()

@@ -7,10 +7,10 @@ import pandas as pd
 from _stage import reported
 
 from onoma.answers.classifier import Classifier
-from onoma.corpora.origins import Atlas
 from onoma.evaluation.metrics import held_out_figures
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
 
 with reported():
     params = read_params()

@@ -6,9 +6,9 @@ from pathlib import Path
 import yaml
 from _stage import reported
 
-from onoma.corpora.tutorial import build_tutorial
 from onoma.files import write_text
-from onoma.project import project_root
+from onoma.prepare.tutorial import build_tutorial
+from onoma.tracking.places import project_root
 
 with reported():
     source = yaml.load(Path("data/tutorial.yaml").read_bytes(), yaml.BaseLoader)

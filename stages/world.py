@@ -4,10 +4,10 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.corpora.world import build_world
 from onoma.errors import say
 from onoma.files import write_text
-from onoma.project import project_root
+from onoma.tracking.places import project_root
+from onoma.world.corpus import build_world
 
 with reported():
     rows = build_world(Path("data"), project_root() / "data/downloads")

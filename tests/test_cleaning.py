@@ -4,12 +4,12 @@ import pandas as pd
 import pytest
 from conftest import ROOT, made_up_names
 
-from onoma.corpora.labelled import REVIEWED, SEED
-from onoma.corpora.origins import MIXED, Atlas
-from onoma.corpora.row import Row
 from onoma.prepare.enrich import enrich_rows
-from onoma.prepare.normalize import normalize_rows
+from onoma.prepare.normalize import MIXED, normalize_rows
 from onoma.prepare.split import split_rows
+from onoma.world.atlas import Atlas
+from onoma.world.sources.row import Row
+from onoma.world.sources.surname_table import REVIEWED, SEED
 
 ATLAS = Atlas.read(ROOT / "data")
 HOME = {"Italian": ("IT", "Luca"), "Japanese": ("JP", "Kenji"), "Polish": ("PL", "Zofia")}

@@ -18,14 +18,15 @@ from conftest import ROOT, SHARED, made_up_names, needs_shared, run
 from helpers import free_port, set_params, stages_run
 
 from onoma import OnomaError
-from onoma.corpora import labelled, mimesis, wikidata
-from onoma.corpora.downloads import fetch
-from onoma.corpora.origins import MIXED, Atlas
-from onoma.corpora.people import read_people, rows_of_people
-from onoma.corpora.row import Row
-from onoma.corpora.tutorial import build_tutorial
-from onoma.corpora.world import without_twins
 from onoma.names import text
+from onoma.prepare.normalize import MIXED
+from onoma.prepare.tutorial import build_tutorial
+from onoma.world.atlas import Atlas
+from onoma.world.corpus import without_twins
+from onoma.world.sources import mimesis, surname_table, wikidata
+from onoma.world.sources.downloads import fetch
+from onoma.world.sources.name2nat import read_people, rows_of_people
+from onoma.world.sources.row import Row
 
 ATLAS = Atlas.read(ROOT / "data")
 
@@ -174,7 +175,7 @@ def test_the_tables_agree_with_each_other():
     for country in ATLAS.countries:
         assert country.percent.keys() <= origins
         assert 80 <= sum(country.percent.values()) <= 100, country.code
-    table = list(labelled.read(ROOT / "data/surnames.csv"))
+    table = list(surname_table.read(ROOT / "data/surnames.csv"))
     assert {row.label for row in table} <= origins
     assert len({(text.normalize(row.surname), row.label) for row in table}) == len(table)
 

@@ -14,11 +14,11 @@ from helpers import runs_of, set_params, stages_run, store
 
 import onoma
 from onoma import OnomaError
-from onoma.corpora.labelled import REVIEWED
-from onoma.corpora.origins import Atlas
-from onoma.corpora.row import Row
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
+from onoma.world.sources.row import Row
+from onoma.world.sources.surname_table import REVIEWED
 
 ATLAS = Atlas.read(ROOT / "data")
 HOME = {"Italian": ("IT", "Luca"), "Japanese": ("JP", "Kenji"), "Polish": ("PL", "Zofia")}

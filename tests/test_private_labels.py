@@ -10,10 +10,10 @@ from helpers import set_params
 
 import onoma
 from onoma import OnomaError
-from onoma.corpora.origins import Atlas
 from onoma.sklearn import SurnameClassifier
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
 
 ROWS = made_up_names(20)
 FIRSTS = [

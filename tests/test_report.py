@@ -14,15 +14,16 @@ from conftest import ROOT, made_up_names, run, write_names
 from helpers import free_port, runs_of, server, set_params, store
 from matplotlib.image import imread
 
-from onoma.corpora.origins import MIXED, Atlas
-from onoma.corpora.row import Row
 from onoma.evaluation import confusion, counts, trust
 from onoma.evaluation.metrics import Outcomes, bootstrap
 from onoma.evaluation.outputs import evaluate
+from onoma.prepare.normalize import MIXED
 from onoma.training.history import epoch_figures
 from onoma.workflow import steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import model_info
+from onoma.world.atlas import Atlas
+from onoma.world.sources.row import Row
 
 ATLAS = Atlas.read(ROOT / "data")
 PARAMS = read_params(ROOT / "params.yaml")

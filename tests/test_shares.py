@@ -106,8 +106,8 @@ def test_whole_weights_are_the_same_as_repeated_rows(model):
 
 
 def test_shares_of_a_list_too_varied_to_hold_are_still_right(model, monkeypatch):
-    monkeypatch.setattr("onoma.answers.tally._KEPT_NAMES", 2000)
-    monkeypatch.setattr("onoma.answers.tally._MIN_KEPT_PER_GROUP", 2000)
+    monkeypatch.setattr("onoma.estimates.tally._KEPT_NAMES", 2000)
+    monkeypatch.setattr("onoma.estimates.tally._MIN_KEPT_PER_GROUP", 2000)
     chance = random.Random(0)
     varied = [
         "".join(chance.choices(["na", "ka", "mi", "to", "shi", "ya", "su"], k=6)) + "moto"
@@ -278,7 +278,7 @@ def test_the_ending_sets_the_figures_format(cli, name, start):
 
 def test_a_figure_that_cannot_be_made_is_refused_before_reading(cli, monkeypatch):
     assert ".png, .svg or .pdf" in cli("shares", "none.csv", "--plot", "a.csv", fails=True).stderr
-    monkeypatch.delitem(sys.modules, "onoma.evaluation.shares_plot", raising=False)
+    monkeypatch.delitem(sys.modules, "onoma.estimates.shares_plot", raising=False)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "'plot' extra" in cli("shares", "none.csv", "--plot", "a.png", fails=True).stderr
 

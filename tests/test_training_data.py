@@ -9,16 +9,16 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from onoma import OnomaError
-from onoma.corpora.origins import Atlas
 from onoma.evaluation.metrics import Outcomes
 from onoma.names import text
 from onoma.prepare.enrich import enrich_rows
 from onoma.prepare.normalize import normalize_rows
-from onoma.prepare.spellings import other_scripts, respelt, womens_forms
 from onoma.prepare.split import open_to_refit, split_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
+from onoma.world.spellings import other_scripts, respelt, womens_forms
 
 ROWS = made_up_names(12)
 BODY = "".join(f"{name},{label}\n" for name, label in ROWS)

@@ -13,10 +13,10 @@ from conftest import ROOT, SHARED, made_up_names, needs_shared, run, write_names
 from mlflow import MlflowClient
 
 import onoma
-from onoma.corpora.origins import Atlas
 from onoma.sklearn import SurnameClassifier
 from onoma.workflow import comparison, steps
 from onoma.workflow.params import read_params
+from onoma.world.atlas import Atlas
 
 TAUGHT = {
     "east": "Tanaka Suzuki Watanabe Yamamoto Kobayashi Sato Inoue Kimura",

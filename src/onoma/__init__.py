@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from onoma.errors import OnomaError, needs_extra
-from onoma.project import SHIPPED_MODEL
+from onoma.shipped import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     from onoma.answers.classifier import Classifier

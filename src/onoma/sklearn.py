@@ -13,13 +13,13 @@ with needs_extra("train", "onoma.sklearn"):
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted
 
-    from onoma.answers.people import Names, as_list
-    from onoma.corpora.origins import Atlas
-    from onoma.names.batch import Array
+    from onoma.arrays import Array
     from onoma.names.text import as_text
-    from onoma.project import pipeline_files
+    from onoma.parsing.people import Names, as_list
+    from onoma.shipped import pipeline_files
     from onoma.workflow.params import read_params
     from onoma.workflow.steps import fit_all
+    from onoma.world.atlas import Atlas
 
 
 def _columns(X: Any) -> dict[str, list[Any]]:

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from onoma.names.batch import Array
-from onoma.names.lexicon import Lexicon, row_sums, softmax
+from onoma.arrays import Array, row_sums, softmax
+from onoma.names.lexicon import Lexicon
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,6 @@ import numpy as np
 
 from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
-from onoma.answers.categories import chosen_categories
 from onoma.answers.cores import on_all_cores
 from onoma.answers.countries import Countries, describe_unknown
 from onoma.answers.fields import (
@@ -27,20 +26,23 @@ from onoma.answers.fields import (
 )
 from onoma.answers.folder import read_folder, write_folder
 from onoma.answers.given import GivenNames
-from onoma.answers.name_order import NameReader, spaced_sample
-from onoma.answers.people import FullName, Names, People, Style, as_column, as_list
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.priors import prior_from_shares
 from onoma.answers.rules import check_rules, rules_of
 from onoma.answers.scorer import Scorer
-from onoma.answers.shares import shares_frame
+from onoma.arrays import Array
 from onoma.errors import OnomaError
+from onoma.estimates.categories import chosen_categories
+from onoma.estimates.shares import shares_frame
 from onoma.models import family_class, under, within
-from onoma.names import fullnames, screening, text
-from onoma.names.batch import BATCH_SIZE, Array, encode_one
+from onoma.names import text
+from onoma.names.batch import BATCH_SIZE, encode_one
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
-from onoma.project import SHIPPED_MODEL
+from onoma.parsing import fullnames, screening
+from onoma.parsing.name_order import NameReader, spaced_sample
+from onoma.parsing.people import FullName, Names, People, Style, as_column, as_list
+from onoma.shipped import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     import pandas as pd

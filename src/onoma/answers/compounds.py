@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from onoma.names import text, words
-from onoma.names.batch import Array, Batch
+from onoma.arrays import Array
+from onoma.names import text
+from onoma.names.batch import Batch
+from onoma.parsing import words
 
 KNOWN_WHOLE = 2  # bearers; with so many, the whole name speaks for itself
 _SAME_ORIGIN = 1.0  # the odds that both parts have one origin

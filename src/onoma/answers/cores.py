@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from onoma.answers.people import People
 from onoma.names.batch import BATCH_SIZE
+from onoma.parsing.people import People
 
 T = TypeVar("T")
 _MAX_THREADS = 4  # more would only queue for the lock

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Array
 
 BLANK, UNKNOWN = -1, -2  # in place of a country's row; both get the model's own prior
 _MISSING = ("na", "nan", "null", "none", "unknown")

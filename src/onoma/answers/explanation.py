@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from onoma.answers.classifier import Classifier
-from onoma.answers.people import People, Style
 from onoma.answers.scorer import Answers
+from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.models.ngram import NGram
 from onoma.names import text
-from onoma.names.batch import Array, Batch, encode_one, script_names
+from onoma.names.batch import Batch, encode_one, script_names
 from onoma.names.keys import FoldedKeys, MarkedKeys, keyed_letters
+from onoma.parsing.people import People, Style
 
 
 class Part(NamedTuple):

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Array
 from onoma.names.text import STATUSES, answered
 
 if TYPE_CHECKING:

@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.files import clear_abandoned, replacing_folder, write_text
 from onoma.models import under
-from onoma.names.batch import Array
 
 FORMAT_VERSION = 2
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"

@@ -6,12 +6,14 @@ from typing import Any, Self
 
 import numpy as np
 
+from onoma.arrays import Array, row_maxima, row_sums
 from onoma.models import under, within
 from onoma.models.ngram import NGram
-from onoma.names import text, words
-from onoma.names.batch import Array, Batch, cleaned, encode
-from onoma.names.lexicon import Lexicon, row_maxima, row_sums
+from onoma.names import text
+from onoma.names.batch import Batch, cleaned, encode
+from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
+from onoma.parsing import words
 
 _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
 _HARDLY_ALLOWED = 0.01  # of the best origin's evidence; no given name may speak for less

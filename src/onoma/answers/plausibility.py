@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.names.batch import PLAIN, SYMBOLS, Array, Batch, gram_matrix, script_code, script_names
+from onoma.arrays import Array
+from onoma.names.batch import PLAIN, SYMBOLS, Batch, gram_matrix, script_code, script_names
 from onoma.names.text import LATIN
 
 _ORDER = 3

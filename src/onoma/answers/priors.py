@@ -5,8 +5,8 @@ from typing import Any, cast
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Array
 from onoma.names.text import label_key
 
 EQUAL = "equal"

@@ -16,7 +16,7 @@ from onoma.errors import OnomaError
 from onoma.models import Model
 from onoma.names import text
 from onoma.names.batch import encode
-from onoma.project import PACKAGE
+from onoma.shipped import PACKAGE
 
 _PROBES = ["Nakamura", "Kowalski", "van der Berg", "O'Núñez", "Li", "Иванова", "田中"]
 _FIRST_ANYASCII = "0.3.3"  # for folders that record none

@@ -9,15 +9,16 @@ from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
 from onoma.answers.countries import Countries
 from onoma.answers.given import GivenNames, combined
-from onoma.answers.people import People
 from onoma.answers.plausibility import Plausibility
+from onoma.arrays import Array, row_maxima
 from onoma.models import Model
 from onoma.names import text
-from onoma.names.batch import Array, Batch, cleaned, encode
+from onoma.names.batch import Batch, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.names.lexicon import Lexicon, row_maxima
-from onoma.names.screening import are_placeholders
+from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
+from onoma.parsing.people import People
+from onoma.parsing.screening import are_placeholders
 
 PROOF_OF_A_NAME = 3  # bearers; with so many, a name may look as odd as it likes
 LISTED_BEARERS = (

@@ -1,14 +1,12 @@
 """The `onoma` command. Each command imports its libraries when it runs, so that start-up is quick."""
 
 import os
-import sys
 from typing import Any
 
 import click
 
 from onoma import __version__
 from onoma.cli import evaluate, inspect, predict, project, shares
-from onoma.cli.handover import hand_over_to_project
 from onoma.errors import reported
 
 
@@ -17,7 +15,6 @@ class _Commands(click.Group):
         if args is None:  # a real command line, not a call from Python
             # Our matrices are small, so BLAS's threads would only start slowly and then spin.
             os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-            hand_over_to_project(sys.argv[1:])
         return super().main(args, *more, **options)
 
     def invoke(self, ctx: click.Context) -> None:

@@ -79,7 +79,7 @@ def evaluate(
     import pandas as pd
 
     from onoma.cli.maps import read_maps
-    from onoma.cli.names import Cells, Source
+    from onoma.cli.source import Cells, Source
     from onoma.evaluation.metrics import Outcomes
     from onoma.names import text
     from onoma.prepare.normalize import apply_label_map, merge_label_spellings

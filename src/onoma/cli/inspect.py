@@ -24,7 +24,7 @@ _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 def explain(name: str, model: str | None, format: str, **given: Any) -> None:
     """Show which parts of a spelling carry the answer, against the runner-up."""
     from onoma.answers import explanation
-    from onoma.cli.names import Source
+    from onoma.cli.source import Source
     from onoma.tables.printing import write_lines, write_rows
     from onoma.tables.terminal import bar
 

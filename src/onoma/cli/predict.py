@@ -16,7 +16,7 @@ from onoma.errors import OnomaError, say
 if TYPE_CHECKING:
     from onoma.answers.classifier import Classifier
     from onoma.answers.fields import Request
-    from onoma.cli.names import Source
+    from onoma.cli.source import Source
     from onoma.tables.destination import Destination
     from onoma.tables.table import Table
 
@@ -50,8 +50,8 @@ def _write_tagged(
     """Returns the count of statuses, in words."""
     import numpy as np
 
-    from onoma.answers.people import People
     from onoma.names.text import STATUSES, label_key
+    from onoma.parsing.people import People
     from onoma.tables.writing import write_table
 
     request = replace(request, surname=source.shows_surname)
@@ -94,7 +94,7 @@ def predict(
     names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any
 ) -> None:
     """Rank the origins of each name. With none, read one a line from standard input."""
-    from onoma.cli.names import FULL_NAME_ADVICE, Source, with_prior_file
+    from onoma.cli.source import FULL_NAME_ADVICE, Source, with_prior_file
     from onoma.tables.destination import Destination
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
@@ -123,7 +123,7 @@ def predict(
 def _with_estimated_prior(
     classifier: "Classifier", source: "Source", weight: str | None
 ) -> "Classifier":
-    from onoma.answers.shares import estimated_prior
+    from onoma.estimates.shares import estimated_prior
 
     if not (Path(source.file).is_file() or Path(source.file).is_dir()):
         raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
@@ -170,7 +170,7 @@ def tag(
     **given: Any,
 ) -> None:
     """Write a table again with prediction columns added."""
-    from onoma.cli.names import Source, with_prior_file
+    from onoma.cli.source import Source, with_prior_file
     from onoma.tables.destination import check_apart, check_ending, destination_for
     from onoma.tables.reading import open_table
 

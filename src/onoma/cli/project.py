@@ -7,7 +7,7 @@ import click
 from onoma.cli import options
 from onoma.cli.help import Command
 from onoma.errors import OnomaError, needs_extra, say
-from onoma.project import project_root
+from onoma.tracking.places import project_root
 
 
 @click.command(cls=Command)

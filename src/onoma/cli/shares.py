@@ -13,9 +13,9 @@ from onoma.errors import OnomaError, needs_extra, say
 
 if TYPE_CHECKING:
     from onoma.answers.classifier import Classifier
-    from onoma.answers.shares import Share
-    from onoma.answers.tally import Tally
-    from onoma.cli.names import Source
+    from onoma.cli.source import Source
+    from onoma.estimates.shares import Share
+    from onoma.estimates.tally import Tally
 
 _SHOWN_SHARE = 0.002  # in the table; csv and jsonl give every origin
 _BAR_WIDTH = 20
@@ -50,7 +50,7 @@ def tally_file(
     classifier: "Classifier", source: "Source", by: Sequence[str], weight: str | None
 ) -> "tuple[Tally, list[str]]":
     """The file's people, and the headers of the columns `by`. A group is a tuple of their values."""
-    from onoma.answers.tally import Tally
+    from onoma.estimates.tally import Tally
     from onoma.names.text import label_key
     from onoma.tables.columns import find_column
     from onoma.tables.numbers import NumberColumn
@@ -112,10 +112,10 @@ def shares(
     **given: Any,
 ) -> None:
     """Estimate a list's make-up, with intervals."""
-    from onoma.answers.categories import chosen_categories
-    from onoma.answers.shares import Share, share_rows
     from onoma.cli.maps import read_maps
-    from onoma.cli.names import Source
+    from onoma.cli.source import Source
+    from onoma.estimates.categories import chosen_categories
+    from onoma.estimates.shares import Share, share_rows
     from onoma.files import write_bytes
     from onoma.names.text import EMPTY, label_key
     from onoma.tables.destination import check_apart
@@ -127,7 +127,7 @@ def shares(
             raise OnomaError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}")
         check_apart(source.file, plot)
         with needs_extra("plot", "--plot"):
-            from onoma.evaluation.shares_plot import shares_picture
+            from onoma.estimates.shares_plot import shares_picture
     classifier = options.open_model(model)
     headers = set(_MAP_HEADERS) - set(map(label_key, classifier.labels))
     own = {old: new for old, new in read_maps(maps).items() if label_key(old) not in headers}

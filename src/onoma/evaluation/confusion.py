@@ -7,8 +7,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.evaluation.metrics import ENOUGH_ROWS, Outcomes
-from onoma.names.batch import Array
 
 MAX_MATRIX_LABELS = 120
 _PANEL_COLUMNS = 8  # as many counts as fit across a phone

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable
 
-from onoma.answers.categories import chosen_categories
 from onoma.answers.scorer import Scorer
+from onoma.estimates.categories import chosen_categories
 
 _MAJORITY = 0.5  # below this, a right answer for most of a country's people would count as wrong
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from onoma.corpora.origins import MIXED
+from onoma.prepare.normalize import MIXED
 
 _SIDES = ("train", "val", "test")
 

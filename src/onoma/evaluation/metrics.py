@@ -7,12 +7,13 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from onoma.answers.categories import Categories
 from onoma.answers.classifier import Classifier
-from onoma.answers.people import People
 from onoma.answers.scorer import Scorer
+from onoma.arrays import Array
+from onoma.estimates.categories import Categories
 from onoma.names import text
-from onoma.names.batch import BATCH_SIZE, Array
+from onoma.names.batch import BATCH_SIZE
+from onoma.parsing.people import People
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from scipy.stats import binomtest
 
+from onoma.arrays import Array
 from onoma.evaluation.metrics import COVERAGE, ENOUGH_ROWS, Outcomes
-from onoma.names.batch import Array
 
 CLOSE = 5  # points; the widest gap that still earns a yes
 ENOUGH_FOR_A_YES = 100  # answers in a band; fewer can be close by luck

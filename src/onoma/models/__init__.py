@@ -1,24 +1,30 @@
 """One file a family. A family's name is its file's name, and the file holds one model class."""
 
+import functools
 import importlib
+import sys
+import zlib
 from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
+from types import ModuleType
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError, needs_extra
-from onoma.names.batch import Array, Batch
+from onoma.names.batch import Batch
 from onoma.names.vectorizer import Vectorizer
-from onoma.project import other_copy
 
 
 class Model(ABC):
     """Scores names against labels. Scores are log-odds, before calibration."""
 
     config: dict[str, Any]  # as JSON, all that `restore` needs besides the arrays
+
+    family: ClassVar[str]
 
     # What a family declares about itself, so that no other code need know it by name:
     trainer: ClassVar[str]  # the module in onoma.training that fits it
@@ -50,9 +56,8 @@ class Model(ABC):
     ) -> Self:
         """The model that gave this `config` and these `arrays`."""
 
-    @property
-    def family(self) -> str:
-        return type(self).__module__.rpartition(".")[2]
+    def __init_subclass__(cls) -> None:
+        cls.family = cls.__module__.rpartition(".")[2]
 
     def __reduce__(self) -> tuple[Any, ...]:
         return self.restore, (self.config, self.arrays(), getattr(self, "vectorizer", None))
@@ -68,26 +73,35 @@ def within(part: str, arrays: Mapping[str, Array]) -> dict[str, Array]:
     return {k.removeprefix(start): array for k, array in arrays.items() if k.startswith(start)}
 
 
-def _folders() -> list[Path]:
-    """Where families are: here, and then in the project that the user works in."""
-    project = other_copy()
-    return [Path(__file__).parent, *([project / "models"] if project else [])]
-
-
 def family_names() -> list[str]:
-    return sorted({file.stem for folder in _folders() for file in folder.glob("[!_]*.py")})
+    return sorted(file.stem for file in Path(__file__).parent.glob("[!_]*.py"))
 
 
-def family_class(name: str) -> Any:
-    """Import a family only now: most of them bring torch with them."""
-    if name not in family_names():
+@functools.cache
+def _own_module(file: Path, source: bytes) -> ModuleType:
+    """Named for its contents, so that it hides neither a family of ours nor another of the user's."""
+    module = ModuleType(f"{__name__}.own_{zlib.crc32(source):08x}")
+    module.__file__, module.__package__ = str(file), __name__
+    sys.modules[module.__name__] = module
+    try:
+        exec(compile(source, file, "exec"), vars(module))
+    except Exception as error:  # whatever the user's code may raise
+        raise OnomaError(f"{file} cannot be run: {type(error).__name__}: {error}") from error
+    return module
+
+
+def family_class(name: str, file: Path | None = None) -> Any:
+    """`file` is the code of a user's own family. A family is imported only now: most bring torch."""
+    if file and (name not in family_names() or file.stem == name):
+        module = _own_module(file, file.read_bytes())
+    elif name in family_names():
+        with needs_extra("train", f"a {name} model"):
+            module = importlib.import_module(f"{__name__}.{name}")
+    else:
         raise OnomaError(
-            f"no model family is called {name!r}. Allowed: {', '.join(family_names())}. "
-            "A project's own family is known inside that project"
+            f"{name!r} is no family of onoma's own. If you trust its code, name that file with "
+            f"--family-file (in Python, family_file=). A project has it in src/families/{name}.py"
         )
-    __path__[:] = map(str, _folders())
-    with needs_extra("train", f"a {name} model"):
-        module = importlib.import_module(f"{__name__}.{name}")
     own = {
         value
         for value in vars(module).values()
@@ -97,5 +111,6 @@ def family_class(name: str) -> Any:
     }
     finished = [kind for kind in own if not own & set(kind.__subclasses__())]
     if len(finished) != 1:
-        raise OnomaError(f"models/{name}.py must define one model class, and has {len(finished)}")
+        raise OnomaError(f"{module.__file__} must define one model class, and has {len(finished)}")
+    finished[0].family = name
     return finished[0]

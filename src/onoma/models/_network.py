@@ -7,8 +7,9 @@ import numpy as np
 import torch
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
+from onoma.arrays import Array
 from onoma.models import Model
-from onoma.names.batch import Array, Batch
+from onoma.names.batch import Batch
 from onoma.names.vectorizer import Vectorizer
 
 _CHARACTERS_AT_ONCE = 4096  # keeps a layer's activations in the processor's cache

@@ -5,8 +5,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.models import Model, family_class
-from onoma.names.batch import MARKED_LATIN, Array, Batch
+from onoma.names.batch import MARKED_LATIN, Batch
 from onoma.names.vectorizer import Vectorizer
 
 

@@ -10,8 +10,9 @@ from typing import Any, Self
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.models import Model
-from onoma.names.batch import SYMBOLS, Array, Batch, padded
+from onoma.names.batch import SYMBOLS, Batch, padded
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import ORDER, FoldedKeys, folded_keys, marked_keys
 from onoma.names.vectorizer import Vectorizer

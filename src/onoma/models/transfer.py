@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.models import Model, under, within
 from onoma.models.ngram import NGram
-from onoma.names.batch import Array, Batch
+from onoma.names.batch import Batch
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 

@@ -8,14 +8,12 @@ import functools
 import zlib
 from collections.abc import Sequence
 from itertools import groupby
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
+from onoma.arrays import Array
 from onoma.names import text
-
-Array: TypeAlias = NDArray[Any]
 
 BATCH_SIZE = 16_384  # names scored at once
 SYMBOLS = 27  # 0 is the edge of a name, 1 to 26 are a to z

@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from onoma.names.batch import Array
+from onoma.arrays import Array
 
 ROW_BITS = 22
 _LOAD, _KEYS_PER_PILOT = 0.94, 4

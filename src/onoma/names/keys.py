@@ -6,7 +6,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.names.batch import Array, Batch, gram_matrix
+from onoma.arrays import Array
+from onoma.names.batch import Batch, gram_matrix
 from onoma.names.text import MAX_LENGTH
 
 ORDER = 4

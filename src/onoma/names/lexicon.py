@@ -7,31 +7,12 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.names.batch import MARKED_LATIN, Array, Batch
+from onoma.arrays import Array, softmax
+from onoma.names.batch import MARKED_LATIN, Batch
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
 
 _ARRAYS = ("pilots", "slots", "bearers", "labels", "rates", "sizes", "rarity")
-
-
-def row_maxima(values: Array) -> Array:
-    """[rows, 1]. On short rows NumPy's `argmax` is three times as quick as its `max`."""
-    maxima: Array = values[np.arange(len(values)), values.argmax(axis=1), None]
-    return maxima
-
-
-def row_sums(values: Array) -> Array:
-    """[rows, 1]. BLAS adds short rows more quickly than `sum` does."""
-    sums: Array = values.dot(np.ones((values.shape[1], 1), values.dtype))
-    return sums
-
-
-def softmax(scores: Array, total: Any = 1) -> Array:
-    """In place. Each row then sums to `total`."""
-    scores -= row_maxima(scores)
-    np.exp(scores, out=scores)
-    scores *= total / row_sums(scores)
-    return scores
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import pandas as pd
 
-from onoma.corpora import labelled
-from onoma.corpora.origins import MIXED, Atlas, Origin
 from onoma.names import text
-from onoma.prepare.cleaning import Cleaned, given_forms
-from onoma.prepare.cleaning import clean_labels as cleaned_by_model
 from onoma.prepare.extra import new_groups, overruled, set_apart
-from onoma.prepare.normalize import is_world
-from onoma.prepare.spellings import other_scripts, respelt, womens_forms
+from onoma.prepare.normalize import MIXED, is_world
 from onoma.training.examples import spelling_weights
 from onoma.training.lexicon import label_sizes
+from onoma.world.atlas import Atlas, Origin
+from onoma.world.cleaning import Cleaned, given_forms
+from onoma.world.cleaning import clean_labels as cleaned_by_model
+from onoma.world.sources import surname_table
+from onoma.world.spellings import other_scripts, respelt, womens_forms
 
 # A copy's weight in learning spellings and its share of bearers, against its original's.
 _WOMEN = (0.3, 0.6)  # the sources are mostly of men
@@ -82,7 +82,7 @@ def _added_spellings(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
 
 def _with_leaders_ahead(rows: pd.DataFrame, persons: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
     """Cut back the other origins of each reviewed name, where they would outrank its first."""
-    reviewed = persons[persons["world_source"] == labelled.REVIEWED]
+    reviewed = persons[persons["world_source"] == surname_table.REVIEWED]
     leaders = reviewed.sort_values("count", kind="stable").groupby("form")["label"].last()
     sizes = rows.groupby("label")["count"].sum()
     prior = atlas.world_bearers(sizes.index.tolist()) ** _PRIOR_POWER

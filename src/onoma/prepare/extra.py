@@ -8,10 +8,10 @@ from typing import Any
 
 import pandas as pd
 
-from onoma.corpora.origins import MIXED, Atlas
 from onoma.errors import OnomaError
 from onoma.names.text import label_key
-from onoma.prepare.normalize import PERSON_COLUMNS, check_labels, tidy_rows
+from onoma.prepare.normalize import MIXED, PERSON_COLUMNS, check_labels, tidy_rows
+from onoma.world.atlas import Atlas
 
 # In learning spellings. A count from a census would otherwise dwarf the rest of its label.
 _FEWEST_BEARERS, _MOST_BEARERS = 1, 20

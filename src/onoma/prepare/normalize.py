@@ -12,6 +12,7 @@ from onoma.names import text
 from onoma.names.batch import encode
 
 MAX_LABELS = 500
+MIXED = "(mixed)"  # the label of a row whose source tells no one origin. It teaches, but is never scored
 PERSON_COLUMNS = ["given", "country", "sex", "world_source"]
 
 

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from onoma.corpora import labelled
-from onoma.corpora.origins import MIXED
 from onoma.prepare.extra import is_extra, is_listed
-from onoma.prepare.normalize import PERSON_COLUMNS, merge_duplicates
+from onoma.prepare.normalize import MIXED, PERSON_COLUMNS, merge_duplicates
+from onoma.world.sources import surname_table
 
 SIDES = ("train", "val", "test")
 _COLUMNS = ["surname", "label", "count", "form", "fold"]
@@ -110,7 +109,7 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
     whole = is_listed(train).to_numpy()  # the user has settled these names
     if "world_source" in train:  # the table's rows stand for no people who could be drawn
-        whole = whole | labelled.is_from_table(train)
+        whole = whole | surname_table.is_from_table(train)
     drawn[whole] = 0
     drawn[whole, 0] = units[whole]
     stays = pd.Series(drawn[:, 0], train.index)

@@ -4,11 +4,12 @@ import numpy as np
 import pandas as pd
 
 from onoma.answers.classifier import shipped
-from onoma.answers.name_order import spaced_sample
 from onoma.errors import OnomaError
-from onoma.names import screening, text
+from onoma.names import text
 from onoma.names.batch import encode
 from onoma.names.keys import name_keys
+from onoma.parsing import screening
+from onoma.parsing.name_order import spaced_sample
 
 
 def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:

@@ -8,9 +8,8 @@ import numpy as np
 
 from onoma.answers import fields
 from onoma.answers.fields import Choice, Column
-from onoma.names.batch import Array
-from onoma.tables.printing import DECIMALS
-from onoma.tables.table import Chunk
+from onoma.arrays import Array
+from onoma.tables.table import DECIMALS, Chunk
 
 _SCALE = 10**DECIMALS
 

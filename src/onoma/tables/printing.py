@@ -9,10 +9,8 @@ from typing import Any
 from onoma.errors import printable
 from onoma.tables.destination import text_stream
 from onoma.tables.formulas import inert
-from onoma.tables.table import Dialect
+from onoma.tables.table import DECIMALS, Dialect
 from onoma.tables.terminal import aligned
-
-DECIMALS = 4
 
 
 def write_lines(lines: Iterable[str]) -> None:

@@ -11,6 +11,7 @@ from onoma.errors import OnomaError
 
 NA_VALUES = ("NA", "N/A", "#N/A", "NULL", "null", "NaN", "nan", "None", "Unknown", "UNKNOWN")
 CHUNK_ROWS = 16_384
+DECIMALS = 4  # of a probability, in text
 
 
 @dataclass(frozen=True)

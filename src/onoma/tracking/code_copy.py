@@ -9,7 +9,7 @@ import re
 import shutil
 from pathlib import Path
 
-from onoma.project import PACKAGE
+from onoma.shipped import PACKAGE
 
 # Each form of import, and what it becomes. NAME stands for the copy's name.
 _IMPORTS = (

@@ -8,7 +8,7 @@ from pathlib import Path
 from sqlalchemy import make_url
 
 from onoma.errors import OnomaError
-from onoma.project import project_root
+from onoma.tracking.places import project_root
 
 _FILLED_BY_CREATION = ("alembic_version", "workspaces")
 

@@ -14,7 +14,7 @@ from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.folder import WEIGHTS
-from onoma.project import PACKAGE, SHIPPED_MODEL
+from onoma.shipped import PACKAGE, SHIPPED_MODEL
 from onoma.tracking.artifacts import local_path
 from onoma.tracking.code_copy import copy_code
 from onoma.tracking.links import link_to_twin, linked_copy

@@ -13,7 +13,6 @@ from mlflow.exceptions import MlflowException
 from sqlalchemy.exc import SQLAlchemyError
 
 from onoma.errors import OnomaError
-from onoma.project import project_root, scratch_folder
 from onoma.tracking.artifacts import artifact_folder, follow_move
 from onoma.tracking.database import (
     create_database,
@@ -22,6 +21,7 @@ from onoma.tracking.database import (
     holds_nothing,
     is_made,
 )
+from onoma.tracking.places import project_root, scratch_folder
 
 
 def _chosen_uri() -> str | None:

@@ -5,8 +5,8 @@ import bisect
 import numpy as np
 import torch
 
+from onoma.arrays import Array
 from onoma.models._network import NetworkSettings
-from onoma.names.batch import Array
 from onoma.names.vectorizer import Vectorizer
 from onoma.training.examples import Examples
 

@@ -5,8 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from onoma.answers.calibration import Calibration
+from onoma.arrays import Array
 from onoma.models import Model
-from onoma.names.batch import Array
 from onoma.names.lexicon import Lexicon
 from onoma.training.examples import HeldOut, Validation
 from onoma.training.lexicon import weigh_lexicon

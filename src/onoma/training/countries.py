@@ -8,9 +8,9 @@ import pandas as pd
 import pycountry
 
 from onoma.answers.countries import Countries
-from onoma.answers.people import People
-from onoma.corpora.origins import Atlas, Country
-from onoma.names.batch import Array
+from onoma.arrays import Array
+from onoma.parsing.people import People
+from onoma.world.atlas import Atlas, Country
 
 _SAMPLE, _EM_STEPS = 5000, 10
 # Wikipedia's people are no fair sample, so however many they are, the table keeps half of the say.

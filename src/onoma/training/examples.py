@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
-from onoma.names.batch import Array, Batch, encode
+from onoma.arrays import Array
+from onoma.names.batch import Batch, encode
 
 _MAX_HELD_OUT = 40_000  # rows; more would only slow each fit
 _SCALES = (0.6, 0.7, 0.8, 0.9, 1.0)

@@ -7,9 +7,9 @@ import pandas as pd
 from scipy import optimize
 
 from onoma.answers.given import GivenNames, combined
-from onoma.answers.people import People
 from onoma.answers.scorer import Scorer
 from onoma.names.vectorizer import Vectorizer
+from onoma.parsing.people import People
 from onoma.training.calibrate import fit_threshold
 from onoma.training.examples import Examples, HeldOut, Validation
 from onoma.training.job import Job

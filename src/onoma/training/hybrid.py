@@ -2,11 +2,11 @@
 
 from pydantic import Field
 
+from onoma.models._settings import Section
 from onoma.models.hybrid import Hybrid, member_parts
 from onoma.training.history import Trained
 from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
-from onoma.training.settings import Section
 
 
 class Settings(Section):

@@ -7,9 +7,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.models import Model, family_class
-from onoma.names.batch import Array
 from onoma.names.vectorizer import Vectorizer
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained, epoch_figures

@@ -9,7 +9,8 @@ from scipy import optimize, sparse
 
 from onoma.answers.calibration import Calibration
 from onoma.answers.scorer import LISTED_BEARERS
-from onoma.names.batch import MARKED_LATIN, Array, encode
+from onoma.arrays import Array
+from onoma.names.batch import MARKED_LATIN, encode
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon

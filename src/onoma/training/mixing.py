@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import optimize, special
 
-from onoma.names.batch import Array
+from onoma.arrays import Array
 from onoma.training.examples import HeldOut
 
 # The pull of the starting values, in held-out rows: it decides only where those are few.

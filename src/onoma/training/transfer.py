@@ -9,19 +9,20 @@ from pydantic import Field
 from scipy import optimize, special
 
 from onoma.answers.classifier import Classifier
+from onoma.arrays import Array
+from onoma.models._settings import NgramSettings
 from onoma.models.ngram import NGram
 from onoma.models.transfer import Base, Transfer, features, parts
-from onoma.names.batch import Array, script_code
+from onoma.names.batch import script_code
 from onoma.names.keys import MarkedKeys, name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.names.text import LATIN
-from onoma.project import SHIPPED_MODEL
+from onoma.shipped import SHIPPED_MODEL
 from onoma.training.examples import Examples, HeldOut
 from onoma.training.history import Trained
 from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
 from onoma.training.ngram import fit as ngram
-from onoma.training.settings import NgramSettings
 
 _START = [0.5, 0.8] * 2  # where held-out rows are few, the weights of `parts` stay near these
 _ENOUGH_HELD_OUT = 2000  # validation rows; with fewer, the mix is cross-validated

@@ -8,7 +8,8 @@ from pathlib import Path
 
 from filelock import FileLock
 
-from onoma.project import PACKAGE, scratch_folder
+from onoma.shipped import PACKAGE
+from onoma.tracking.places import scratch_folder
 from onoma.workflow.params import Params
 from onoma.workflow.provenance import digest
 

@@ -14,7 +14,7 @@ from dvc.api import DVCFileSystem
 from onoma.answers.classifier import Classifier
 from onoma.errors import OnomaError, say
 from onoma.evaluation.metrics import Outcomes, bootstrap
-from onoma.project import project_root
+from onoma.tracking.places import project_root
 from onoma.training.job import check_suits_world, starts_from
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import recorded_seconds

@@ -9,8 +9,8 @@ from pydantic import BaseModel, BeforeValidator, Field, PositiveInt, ValidationE
 
 from onoma.errors import OnomaError
 from onoma.models import family_names
+from onoma.models._settings import NgramSettings, Section
 from onoma.training.job import settings_class
-from onoma.training.settings import NgramSettings, Section
 
 B = TypeVar("B", bound=BaseModel)
 # YAML is read as text alone, since DVC's YAML 1.2 and PyYAML's 1.1 differ on 1e-05 and NO.

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from onoma.files import write_text
-from onoma.project import project_root, scratch_folder
 from onoma.tables.folders import data_files
+from onoma.tracking.places import project_root, scratch_folder
 from onoma.workflow.params import Params
 
 _PUBLIC_CORPORA = {

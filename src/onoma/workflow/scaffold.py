@@ -9,7 +9,7 @@ from pathlib import Path
 
 from onoma.errors import OnomaError
 from onoma.files import write_text
-from onoma.project import PACKAGE, pipeline_files
+from onoma.shipped import PACKAGE, pipeline_files
 
 # pyproject.toml packages these same paths.
 PIPELINE = (

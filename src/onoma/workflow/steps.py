@@ -11,15 +11,15 @@ import pandas as pd
 from onoma.answers.classifier import Classifier
 from onoma.answers.given import GivenNames
 from onoma.answers.plausibility import Plausibility
-from onoma.corpora.origins import MIXED, Atlas
+from onoma.arrays import Array
 from onoma.models import Model
-from onoma.names.batch import Array, encode
+from onoma.names.batch import encode
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.prepare.enrich import Enriched, enrich_rows
 from onoma.prepare.extra import add_extra, is_extra, listed_shares, new_groups
 from onoma.prepare.label_guard import check_labels_are_no_names
-from onoma.prepare.normalize import apply_label_map, is_world, normalize_rows
+from onoma.prepare.normalize import MIXED, apply_label_map, is_world, normalize_rows
 from onoma.prepare.split import Split, open_to_refit, split_rows
 from onoma.prepare.typed_names import with_names_read
 from onoma.training import given as given_names
@@ -30,6 +30,7 @@ from onoma.training.history import Trained
 from onoma.training.job import Job, check_suits_world
 from onoma.training.lexicon import Listed, count_names
 from onoma.workflow.params import Params
+from onoma.world.atlas import Atlas
 
 
 def normalize(table: pd.DataFrame, params: Params) -> tuple[pd.DataFrame, dict[str, Any]]:

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from onoma.names.batch import SYMBOLS, Array, Batch
+from onoma.arrays import Array
+from onoma.names.batch import SYMBOLS, Batch
 from onoma.names.keys import ORDER, FoldedKeys, MarkedKeys, folded_keys, marked_keys
 
 # Each order of n-gram has its own range of numbers, so that all features are keys of one kind.

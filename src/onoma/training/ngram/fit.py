@@ -4,9 +4,11 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
+from onoma.arrays import Array
 from onoma.models import Model
+from onoma.models._settings import NgramSettings
 from onoma.models.ngram import MAX_ENTRY, NGram
-from onoma.names.batch import MARKED_LATIN, SYMBOLS, Array
+from onoma.names.batch import MARKED_LATIN, SYMBOLS
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import ORDER, script_keys
 from onoma.training.examples import Examples, HeldOut
@@ -16,7 +18,6 @@ from onoma.training.mixing import fit_mixing
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
 from onoma.training.ngram.linear import fit_linear
-from onoma.training.settings import NgramSettings
 
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}

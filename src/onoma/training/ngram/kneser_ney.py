@@ -10,7 +10,8 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from onoma.names.batch import SYMBOLS, Array
+from onoma.arrays import Array
+from onoma.names.batch import SYMBOLS
 from onoma.names.keys import ORDER
 from onoma.training.ngram.features import Features
 

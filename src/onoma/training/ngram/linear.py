@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import numpy as np
 from scipy import sparse, special
 
-from onoma.names.batch import Array
+from onoma.arrays import Array
 
 _STEPS_PER_EPOCH, _MIN_BATCH, _MAX_BATCH = 100, 8, 2048
 _CLASS_WEIGHTS = 0.25  # the power of 1 / label frequency by which rows are weighted

@@ -7,11 +7,13 @@ from itertools import compress
 
 import numpy as np
 
-from onoma.names import text, words
-from onoma.names.batch import Array, Texts, cleaned, encode
+from onoma.arrays import Array
+from onoma.names import text
+from onoma.names.batch import Texts, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.names.repair import repaired
-from onoma.names.words import is_initials, word_key
+from onoma.parsing import words
+from onoma.parsing.repair import repaired
+from onoma.parsing.words import is_initials, word_key
 
 _ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
 _WORD = re.compile(r"[^\s,;/]+")

@@ -7,8 +7,8 @@ import numpy as np
 
 from onoma.answers.priors import members
 from onoma.answers.scorer import Scorer
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Array
 from onoma.names.text import label_key
 
 

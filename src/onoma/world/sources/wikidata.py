@@ -6,8 +6,8 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from onoma.corpora.origins import Atlas
-from onoma.corpora.row import Row
+from onoma.world.atlas import Atlas
+from onoma.world.sources.row import Row
 
 _FILE = re.compile(r"/files/names/names_([a-z]{2})/\1(surnames|males|females)\.csv$")
 # Most files count Wikidata's people. These are registers of whole populations, and are scaled down

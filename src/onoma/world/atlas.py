@@ -8,10 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from onoma.names.batch import Array
+from onoma.arrays import Array
+from onoma.prepare.normalize import MIXED
 
-# The label of a row whose source does not tell one origin. Cleaning shares such rows out.
-MIXED = "(mixed)"
 _LABELLING_PERCENT = 60  # of a country's surnames, for its people to get an origin's label
 
 

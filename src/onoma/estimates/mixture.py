@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.names.batch import Array
+from onoma.arrays import Array
 
 # Plain EM has both powers at 1. It leaks share to labels that the list lacks, since real lists are
 # cleaner than the labels that the model was calibrated on. A share power above the evidence's

@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from onoma.corpora import labelled
-from onoma.corpora.origins import MIXED, Atlas
+from onoma.arrays import Array
 from onoma.names import text
-from onoma.names.batch import Array, encode
-from onoma.names.words import telling_words
-from onoma.prepare.name_fit import NameFit, sums_by
-from onoma.prepare.normalize import is_world
+from onoma.names.batch import encode
+from onoma.parsing.words import telling_words
+from onoma.prepare.normalize import MIXED, is_world
+from onoma.world.atlas import Atlas
+from onoma.world.name_fit import NameFit, sums_by
+from onoma.world.sources import surname_table
 
 _ROUNDS = 4  # finer origins spread a step further from their seeds in each
 _SPELLING_ROUNDS = (0, 2)  # those that fit the spelling models anew, which is the slow part
@@ -71,12 +72,12 @@ def _allowed(
     """What the model-labelled table allows: each person's row in a [rules, origins] matrix."""
     groups = pd.Series(atlas.groups(labels) or dict.fromkeys(labels, ""))[labels].to_numpy()
     same_group = groups[:, None] == groups
-    in_table = labelled.is_from_table(persons)
+    in_table = surname_table.is_from_table(persons)
     rules, forms = pd.factorize(surnames.form_of[in_table])
     listed = np.zeros((len(forms) + 1, len(labels)), bool)  # the last row is for all other names
     listed[rules, pd.Index(labels).get_indexer(pd.Index(persons["label"][in_table]))] = True
     decided = listed @ same_group
-    decided[rules[persons["world_source"][in_table] == labelled.REVIEWED]] = True
+    decided[rules[persons["world_source"][in_table] == surname_table.REVIEWED]] = True
     listed[-1] = True
     rule_of = np.full(len(surnames.forms), -1)
     rule_of[forms] = np.arange(len(forms))
@@ -136,7 +137,7 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     surnames = NameFit(persons["form"], counts, place_of, seed)
     given = NameFit(given_forms(persons), counts, place_of, seed)
     rule_of, rules = _allowed(persons, surnames, labels, atlas)
-    certain = labelled.is_from_table(persons)
+    certain = surname_table.is_from_table(persons)
 
     # [people, origins]. People of mixed countries have no origin to begin with.
     stated = pd.Index(labels).get_indexer(pd.Index(persons["label"]))

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pandas as pd
 
-from onoma.corpora.origins import read_table
-from onoma.corpora.row import Row
-from onoma.names.batch import Array
+from onoma.arrays import Array
+from onoma.world.atlas import read_table
+from onoma.world.sources.row import Row
 
 # A row's origins are the only ones within their groups (a seed), or the only ones at all (reviewed).
 SEED, REVIEWED = "model-labelled/seed", "model-labelled/reviewed"

@@ -5,14 +5,14 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from onoma.answers.categories import Categories
-from onoma.answers.mixture import Mixture, fit_mixture
-from onoma.answers.people import People
 from onoma.answers.scorer import Scorer
-from onoma.answers.tally import Counted, Tally
+from onoma.arrays import Array
 from onoma.errors import OnomaError
+from onoma.estimates.categories import Categories
+from onoma.estimates.mixture import Mixture, fit_mixture
+from onoma.estimates.tally import Counted, Tally
 from onoma.names import text
-from onoma.names.batch import Array
+from onoma.parsing.people import People
 
 if TYPE_CHECKING:
     import pandas as pd

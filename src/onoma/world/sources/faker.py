@@ -5,9 +5,9 @@ import sys
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from onoma.corpora.lists import list_rows, weighted
-from onoma.corpora.origins import Atlas
-from onoma.corpora.row import Row
+from onoma.world.atlas import Atlas
+from onoma.world.sources.lists import list_rows, weighted
+from onoma.world.sources.row import Row
 
 _SURNAMES = (
     "last_names", "last_names_male", "last_names_female", "male_last_names", "unisex_last_names",

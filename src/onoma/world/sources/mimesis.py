@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from onoma.corpora.lists import list_rows, weighted
-from onoma.corpora.origins import Atlas
-from onoma.corpora.row import Row
+from onoma.world.atlas import Atlas
+from onoma.world.sources.lists import list_rows, weighted
+from onoma.world.sources.row import Row
 
 
 def _both_sexes(names: Any) -> dict[str, float]:

@@ -4,8 +4,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse, special
 
+from onoma.arrays import Array
 from onoma.names import text
-from onoma.names.batch import Array, encode
+from onoma.names.batch import encode
 from onoma.training.examples import damped
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.linear import fit_linear

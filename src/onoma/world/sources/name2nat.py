@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from onoma.corpora.origins import Atlas, Country
-from onoma.corpora.row import Row
-from onoma.names.fullnames import Parts, earlier_surname, family_first, given_first, name_words
-from onoma.names.words import telling_words, word_key
+from onoma.parsing.fullnames import Parts, earlier_surname, family_first, given_first, name_words
+from onoma.parsing.words import telling_words, word_key
+from onoma.world.atlas import Atlas, Country
+from onoma.world.sources.row import Row
 
 # Rulers, nobles and stage names, whose last word is no surname.
 _NOT_A_PLAIN_NAME = re.compile(

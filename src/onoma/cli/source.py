@@ -13,12 +13,13 @@ from typing import Any, NamedTuple
 
 from onoma.answers.classifier import Classifier
 from onoma.answers.countries import describe_unknown
-from onoma.answers.people import People, Style
 from onoma.answers.priors import EQUAL
+from onoma.arrays import Array
 from onoma.errors import OnomaError, say
-from onoma.names import fullnames, text
-from onoma.names.batch import Array
-from onoma.names.several import Splitter
+from onoma.names import text
+from onoma.parsing import fullnames
+from onoma.parsing.people import People, Style
+from onoma.parsing.several import Splitter
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers, names_in
 from onoma.tables.numbers import NumberColumn

@@ -6,11 +6,11 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from onoma.corpora import labelled
-from onoma.corpora.downloads import fetch
-from onoma.corpora.origins import Atlas, read_table
-from onoma.corpora.row import Row
 from onoma.names import text
+from onoma.world.atlas import Atlas, read_table
+from onoma.world.sources import surname_table
+from onoma.world.sources.downloads import fetch
+from onoma.world.sources.row import Row
 
 
 def without_twins(rows: pd.DataFrame) -> pd.DataFrame:
@@ -39,8 +39,8 @@ def with_sexes(rows: pd.DataFrame) -> pd.DataFrame:
 def build_world(data: Path, downloads: Path) -> pd.DataFrame:
     """`data` is the folder with the project's tables."""
     atlas = Atlas.read(data)
-    rows = list(labelled.read(data / "surnames.csv"))
+    rows = list(surname_table.read(data / "surnames.csv"))
     for source in read_table(data / "sources.csv"):
-        reader = importlib.import_module(f"{__package__}.{source['reader']}")
+        reader = importlib.import_module(f"{__package__}.sources.{source['reader']}")
         rows += reader.read(fetch(source, downloads), atlas)
     return with_sexes(without_twins(pd.DataFrame(rows, columns=Row._fields)))

@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, Literal, NamedTuple
 
-from onoma.names import words as lists
-from onoma.names.screening import without_asides
-from onoma.names.words import is_initials, word_key
+from onoma.parsing import words as lists
+from onoma.parsing.screening import without_asides
+from onoma.parsing.words import is_initials, word_key
 
 Order = Literal["auto", "given-first", "family-first"]
 

@@ -7,12 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from onoma.answers.people import People
 from onoma.answers.scorer import Scorer
+from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Array, encode
+from onoma.names.batch import encode
 from onoma.names.keys import name_keys
+from onoma.parsing.people import People
 
 MAX_GROUPS = 10_000
 # Past twice this many distinct people, a list is thinned to a weighted sample of this many. That

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from onoma.names import text
-from onoma.names.repair import repaired
-from onoma.names.screening import is_no_name, people_in
+from onoma.parsing.repair import repaired
+from onoma.parsing.screening import is_no_name, people_in
 
 _COUPLE = re.compile(r"\s*(\S+)\s+(?:&|and|und|et)\s+\S.*\s(\S+)\s*", re.IGNORECASE)
 

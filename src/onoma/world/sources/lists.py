@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-from onoma.corpora.row import Row
+from onoma.world.sources.row import Row
 
 # A list says nothing of how many people it stands for. It counts as a small country's worth.
 _BEARERS_PER_LIST, _MIN_BEARERS, _MAX_MEAN_BEARERS = 1000, 0.3, 5

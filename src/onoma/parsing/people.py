@@ -6,9 +6,10 @@ from typing import Any, NamedTuple, Self, TypeAlias, cast
 
 import numpy as np
 
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import BATCH_SIZE, Array
-from onoma.names.fullnames import Order
+from onoma.names.batch import BATCH_SIZE
+from onoma.parsing.fullnames import Order
 
 Names: TypeAlias = "str | Iterable[Any] | None"
 FullName: TypeAlias = "bool | Order | None"

@@ -13,8 +13,8 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
-from onoma.answers.shares import Share
 from onoma.errors import printable, say
+from onoma.estimates.shares import Share
 
 _DARK, _LIGHT = "#17406b", "#b4cde6"
 _STYLE: Any = {

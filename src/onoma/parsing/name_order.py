@@ -8,13 +8,15 @@ import numpy as np
 
 from onoma.answers.given import GivenNames
 from onoma.answers.scorer import PROOF_OF_A_NAME, Scorer
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names import fullnames, screening, text, words
-from onoma.names.batch import Array, Texts, cleaned, encode
-from onoma.names.fullnames import Order, Parts, Readings
+from onoma.names import text
+from onoma.names.batch import Texts, cleaned, encode
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
-from onoma.names.words import telling_words
+from onoma.parsing import fullnames, screening, words
+from onoma.parsing.fullnames import Order, Parts, Readings
+from onoma.parsing.words import telling_words
 
 # How often a name is written surname first, by its origin's `name_order`.
 _SURNAME_FIRST = {"family-first": 0.5, "either": 0.1}

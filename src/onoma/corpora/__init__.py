@@ -1,1 +1,0 @@
-"""The corpora that the project can build for itself."""

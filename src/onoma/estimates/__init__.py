@@ -1,0 +1,1 @@
+"""A list -> its shares, and their figures."""

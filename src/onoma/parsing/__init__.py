@@ -1,0 +1,1 @@
+"""A cell -> people: screening, full names, name order, and their word lists."""
