@@ -1,85 +1,63 @@
-# The pipeline's table of contents. Each stage lists its data, then its script and the code that it runs.
+# The pipeline's table of contents. Each stage reads its script, its data, and its file in
+# data/settings, which changes only with the params and the code that the stage uses.
 stages:
   configure:
     cmd: python stages/configure.py
-    params: [model, models, train]
+    always_changed: true  # since DVC cannot see the installed onoma
+    params: [params.yaml: ]
     deps: [stages/configure.py, src]
-    outs: [data/settings.json]  # changes only with the chosen family's settings and code
-
-  extra:
-    cmd: python stages/extra.py
-    always_changed: true  # data.extra may be null, so it cannot be a dependency
-    deps: [stages/extra.py, src/onoma/workflow, src/onoma/tables, src/onoma/names]
-    outs: [data/extra.parquet]  # changes only with the rows
+    outs: [data/settings]
 
   normalize:
     cmd: python stages/normalize.py
-    params: [data, normalize]
-    deps: ["${data.path}", data/extra.parquet, data/origins.csv,
-      stages/normalize.py, src/onoma/workflow, src/onoma/tables, src/onoma/prepare, src/onoma/corpora,
-      src/onoma/answers, src/onoma/names]
-    outs:
-      - data/normalized.parquet
-      - metrics/normalize.json: {cache: false}
+    deps: [stages/normalize.py, data/settings/normalize.json, "${data.path}"]
+    outs: [data/normalized.parquet, metrics/normalize.json]
 
   split:
     cmd: python stages/split.py
-    params: [seed, split]
-    deps: [data/normalized.parquet, stages/split.py, src/onoma/workflow, src/onoma/prepare]
-    outs:
-      - data/split
-      - metrics/split.json: {cache: false}
+    deps: [stages/split.py, data/settings/split.json, data/normalized.parquet]
+    outs: [data/split, metrics/split.json]
 
   enrich:
     cmd: python stages/enrich.py
-    params: [seed, enrich]
-    deps: [data/split, data/origins.csv, data/countries.csv,
-      stages/enrich.py, src/onoma/workflow, src/onoma/prepare, src/onoma/corpora,
-      src/onoma/training, src/onoma/names]
+    deps: [stages/enrich.py, data/settings/enrich.json, data/split]
     outs: [data/enriched.parquet, data/enriched_given.parquet]
 
   vectorize:
     cmd: python stages/vectorize.py
-    params: [vectorize]
-    deps: [data/enriched.parquet, stages/vectorize.py, src/onoma/workflow, src/onoma/names]
+    deps: [stages/vectorize.py, data/settings/vectorize.json, data/enriched.parquet]
     outs: [data/vectorizer.json]
 
   train:
     cmd: python stages/train.py
-    params: [seed, train.device]
-    deps: [data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
-      stages/train.py, src/onoma/workflow, src/onoma/prepare/normalize.py, src/onoma/training,
-      src/onoma/answers, src/onoma/names]
-    outs:
-      - data/trained
-      - metrics/history.csv: {cache: false}
+    deps: [stages/train.py, data/settings/train.json, data/enriched.parquet, data/split, data/vectorizer.json]
+    outs: [data/trained, metrics/history.csv]
 
   train_given:
     cmd: python stages/train_given.py
-    params: [seed, given]
-    deps: [data/enriched.parquet, data/enriched_given.parquet,
-      stages/train_given.py, src/onoma/workflow, src/onoma/training, src/onoma/answers,
-      src/onoma/models/ngram.py, src/onoma/names]
+    deps: [stages/train_given.py, data/settings/train_given.json, data/enriched.parquet, data/enriched_given.parquet]
     outs: [data/given]
+
+  count:
+    cmd: python stages/count.py
+    deps: [stages/count.py, data/settings/count.json, data/enriched.parquet, data/split]
+    outs: [data/counts]
 
   calibrate:
     cmd: python stages/calibrate.py
-    params: [seed, balance, split, enrich, calibrate]
-    deps: [data/trained, data/given, data/settings.json, data/enriched.parquet, data/split, data/vectorizer.json,
-      data/origins.csv, data/countries.csv, metrics/normalize.json,
-      stages/calibrate.py, src/onoma/workflow, src/onoma/prepare, src/onoma/training, src/onoma/corpora,
-      src/onoma/answers, src/onoma/names]
+    deps: [stages/calibrate.py, data/settings/calibrate.json, data/trained, data/given, data/counts,
+      data/split, data/vectorizer.json, metrics/normalize.json]
     outs: [data/calibrated]
 
   evaluate:
     cmd: python stages/evaluate.py
-    params: [refit]
-    deps: [data/calibrated, data/split, metrics/history.csv, metrics/normalize.json, metrics/split.json,
-      stages/evaluate.py, src/onoma/evaluation, src/onoma/corpora, src/onoma/answers, src/onoma/names]
+    deps: [stages/evaluate.py, data/settings/evaluate.json, data/calibrated, data/trained, data/split,
+      metrics/history.csv, metrics/normalize.json, metrics/split.json]
     outs:
       - metrics/report.html
       - metrics/confusion.png
       - metrics/curves.png
+      - metrics/for_model.json
       - metrics/val.json: {cache: false}
       - metrics/test.json: {cache: false}
       - metrics/by_label.csv: {cache: false}
@@ -88,12 +66,15 @@ stages:
       - metrics/headline/val.json: {cache: false}
       - metrics/headline/test.json: {cache: false}
 
+  all_rows:
+    cmd: python stages/all_rows.py
+    deps: [stages/all_rows.py, data/settings/all_rows.json, data/normalized.parquet, data/counts]
+    outs: [data/all_rows]
+
   refit:
     cmd: python stages/refit.py
-    params: [refit, seed, enrich, vectorize, given]
-    deps: [data/calibrated, data/settings.json, data/normalized.parquet, data/split, data/origins.csv, data/countries.csv,
-      stages/refit.py, src/onoma/workflow, src/onoma/prepare, src/onoma/training, src/onoma/corpora,
-      src/onoma/evaluation, src/onoma/answers, src/onoma/names]
+    deps: [stages/refit.py, data/settings/refit.json, data/calibrated, data/trained, data/all_rows,
+      metrics/for_model.json]
     outs: [data/model]
 
   track:

@@ -1,5 +1,5 @@
-# Every setting of the pipeline. docs/pipeline.md explains each one.
-model: ngram  # ngram, transfer, mlp, cnn, rnn, gru or hybrid
+# The pipeline's settings; docs/pipeline.md explains each one. Any that is left out takes its default.
+model: ngram  # ngram, transfer, mlp, cnn, rnn, gru, or your own in src/families
 seed: 1337
 balance: 0.5  # 0 keeps the training data's label mix; 1 makes all labels equally likely
 refit: true  # fit data/model again on the held-out rows too, where the family allows
@@ -44,6 +44,7 @@ train:  # for the networks; a family's own block may override any but the first 
   class_weights: 0.25  # the loss is weighted by 1 / label frequency to this power
   character_dropout: 0.04
   max_rows_per_epoch: 100000  # met by capping the rows drawn from the largest labels
+  tuned_rows: 20000  # on more rows than this, dropout and weight decay shrink and batches grow
   draws_per_label: 0  # above 0, an epoch draws exactly this many from every label
 
 given:  # the model of given names, where the data has a `given` column; as models.ngram
@@ -77,8 +78,6 @@ models:
     max_features: 140000
     max_lexicon: 460000
     penalty: 0.5  # on the regression's squared weights
-  hybrid:
-    members: [ngram, gru]
   mlp:
     hidden: 192
     dropout: 0.0

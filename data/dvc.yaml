@@ -4,12 +4,11 @@ stages:
   world:
     wdir: ..
     cmd: python stages/world.py
-    deps: [data/sources.csv, data/origins.csv, data/countries.csv, data/surnames.csv,
-      stages/world.py, src/onoma/corpora, src/onoma/names]
+    deps: [stages/world.py, data/settings/world.json]
     outs: [data/raw/world.csv: {cache: false}]
 
   tutorial:
     wdir: ..
     cmd: python stages/tutorial.py
-    deps: [data/tutorial.yaml, stages/tutorial.py, src/onoma/corpora/tutorial.py]
+    deps: [stages/tutorial.py, data/settings/tutorial.json, data/tutorial.yaml]
     outs: [data/raw/tutorial.csv: {cache: false}]

@@ -1,29 +1,18 @@
-"""Checks params.yaml, and writes down the settings and the code of the chosen family.
-
-`train` depends on this one file, so it reruns for a change to its own family, to a hybrid's
-members, to a module that they import or to the shipped model that they build on, and for no other.
-"""
+"""Checks params.yaml, and writes down what each stage depends on besides its data."""
 
 from pathlib import Path
 
 from _stage import reported
 
-from onoma.files import write_json
-from onoma.shipped import SHIPPED_MODEL
-from onoma.training.job import check_suits_world, starts_from
-from onoma.workflow.params import read_params
-from onoma.workflow.provenance import digest, with_imports
+from onoma.files import replacing_folder, write_json
+from onoma.workflow.fingerprints import check_version, fingerprints
+from onoma.workflow.params import check_suits_world, read_params
 
 with reported():
+    check_version(Path())
     params = read_params()
-    settings = params.effective_settings()
-    families = [Path(f"src/onoma/models/{family}.py") for family in settings]
-    if Path(params.data.path) == Path("data/raw/world.csv"):  # sooner than `train` would say so
-        check_suits_world(settings)
-    files = with_imports(families, Path("src"))
-    if starts_from(settings) == "shipped":
-        files.append(SHIPPED_MODEL / "model.json")  # it holds the weights' checksum
-    code = digest(files)
-    write_json(
-        Path("data/settings.json"), {"model": params.model, "settings": settings, "code": code}
-    )
+    if params.world:  # sooner than `train` would say so
+        check_suits_world(params.model)
+    with replacing_folder(Path("data/settings")) as folder:
+        for stage, settings in fingerprints(params).items():
+            write_json(folder / f"{stage}.json", settings)

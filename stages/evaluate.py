@@ -5,7 +5,6 @@ from pathlib import Path
 import pandas as pd
 from _stage import reported
 
-from onoma.answers.classifier import Classifier
 from onoma.errors import say
 from onoma.evaluation.outputs import evaluate
 from onoma.files import write_bytes
@@ -13,14 +12,15 @@ from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 
 with reported():
-    classifier = Classifier.load(Path("data/calibrated"))
+    params = read_params()
+    scorer = records.read_model("data/calibrated", params)
     facts = {
         "normalize": records.read_json("metrics/normalize.json"),
         "split": records.read_json("metrics/split.json"),
-        "refit": steps.will_refit(classifier, read_params()),
+        "refit": steps.will_refit(scorer, params),
     }
     tables = records.read_split("data/split").tables
-    for name, content in evaluate(classifier, tables, pd.read_csv("metrics/history.csv"), facts):
+    for name, content in evaluate(scorer, tables, pd.read_csv("metrics/history.csv"), facts):
         write_bytes(Path("metrics") / name, content)
 
     figures = records.read_json("metrics/test.json")

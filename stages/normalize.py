@@ -3,7 +3,6 @@ the extra rows."""
 
 from pathlib import Path
 
-import pandas as pd
 from _stage import reported
 
 from onoma.errors import OnomaError, say
@@ -12,7 +11,6 @@ from onoma.prepare.normalize import MIXED
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import describe_data
-from onoma.world.atlas import Atlas
 
 with reported():
     params = read_params()
@@ -23,18 +21,16 @@ with reported():
     except OnomaError as error:
         raise OnomaError(f"{params.data.path}: {error}") from None
     labels = len(report["rows_by_label"].keys() - {MIXED})
-    if len(extra := pd.read_parquet("data/extra.parquet")):
+    if params.data.extra:
+        extra = records.read_extra(params)
         try:
-            rows, report = steps.with_extra(rows, report, extra, Atlas.read(Path("data")), params)
+            rows, report = steps.with_extra(rows, report, extra, params)
         except OnomaError as error:
             raise OnomaError(f"{params.data.extra}: {error}") from None
     records.write_parquet("data/normalized.parquet", rows)
     write_json(Path("metrics/normalize.json"), describe_data(params) | report)
 
-    say(
-        f"Kept {report['rows_kept']:,} spellings of {labels} labels, "
-        f"from {report['rows_read']:,} rows."
-    )
+    say(f"Kept {report['rows_kept']:,} pairs of a spelling and a label, of {labels} labels.")
     for reason, dropped in report["rows_dropped"].items():
         say(f"Dropped as {reason}: {dropped:,}")
     for label, spellings in report["labels_merged"].items():

@@ -6,14 +6,13 @@ from pathlib import Path
 from _stage import reported
 
 from onoma import SHIPPED_MODEL
-from onoma.answers.classifier import Classifier
+from onoma.answers.folder import read_scorer
 from onoma.errors import OnomaError, say
 from onoma.files import replacing_folder
 
 with reported():
-    classifier = Classifier.load(Path("data/model"))
-    facts = classifier.info
-    if facts["data"] != "world.csv" or not facts["public_data"] or classifier.model.libraries:
+    scorer = read_scorer(Path("data/model"))
+    if not scorer.name_reader or not scorer.info["public_data"] or scorer.model.libraries:
         raise OnomaError(
             "only a model of the world corpus, with no data.extra and no need of torch, can be shipped"
         )

@@ -7,6 +7,7 @@ from _stage import reported
 from onoma.errors import OnomaError, say
 from onoma.tracking.result import Result
 from onoma.tracking.runs import log_run
+from onoma.workflow import records
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import git_commit, recorded_seconds
 
@@ -15,11 +16,11 @@ with reported():
     # The other keys of `train` are among the settings of each family that uses them.
     training = {"train": params.train.model_dump(include={"device", "recipe"})}
     result = Result(
-        family=params.model,
+        scorer=records.read_model("data/model", params),
+        family_file=params.family_file(params.model),
         model_folder=Path("data/model"),
         metrics_folder=Path("metrics"),
         pipeline_settings=params.model_dump(exclude={"models", "track", "train"}) | training,
-        family_settings=params.effective_settings(),
         training_seconds=recorded_seconds(Path("data/trained")),
         commit=git_commit(),
     )

@@ -14,7 +14,7 @@ from onoma.workflow.params import read_params
 from onoma.workflow.provenance import record_seconds
 
 INPUTS = [
-    "data/settings.json",
+    "data/settings/train.json",
     "data/enriched.parquet",
     "data/split/val.csv",
     "data/vectorizer.json",
@@ -25,13 +25,14 @@ with reported():
     rows = records.read_enriched("data")
     split = records.read_split("data/split")
     vectorizer = records.read_vectorizer("data/vectorizer.json")
-    with checkpoint_folder(INPUTS, params) as checkpoints:
+    with checkpoint_folder(INPUTS) as checkpoints:
         say(
             "The curves weigh small labels up, and come before calibration. val.json has the result."
         )
         started = time.perf_counter()
         model, history = steps.train(rows, split, vectorizer, params, checkpoints, verbose=True)
-        records.write_trained("data/trained", model)
-        record_seconds(Path("data/trained"), time.perf_counter() - started)
+        seconds = time.perf_counter() - started
+        records.write_trained("data/trained", model, params, split)
+        record_seconds(Path("data/trained"), seconds)
         curves = pd.DataFrame(history).to_csv(index=False, lineterminator="\n")
         write_text(Path("metrics/history.csv"), curves)

@@ -10,6 +10,6 @@ from onoma.tracking.places import project_root
 from onoma.world.corpus import build_world
 
 with reported():
-    rows = build_world(Path("data"), project_root() / "data/downloads")
+    rows = build_world(project_root() / "data/downloads")
     write_text(Path("data/raw/world.csv"), rows.to_csv(index=False, lineterminator="\n"))
     say(f"Built {len(rows):,} rows, with {rows['surname'].nunique():,} surnames.")

@@ -11,19 +11,30 @@ if TYPE_CHECKING:
     from onoma.answers.classifier import Classifier
 
 __all__ = ["SHIPPED_MODEL", "Classifier", "OnomaError", "load"]
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 
 
-def load(model: str | os.PathLike[str] | None = None) -> "Classifier":
-    """Open a model folder, an MLflow `models:/…` or `runs:/…` address, or the shipped model."""
+def load(
+    model: str | os.PathLike[str] | None = None,
+    *,
+    family_file: str | os.PathLike[str] | None = None,
+) -> "Classifier":
+    """Open a model folder, an MLflow `models:/…` or `runs:/…` address, or the shipped model.
+
+    `family_file` is the code of your own family, for a folder that holds a model of it. It is run.
+    """
     from onoma.answers.classifier import Classifier
+    from onoma.answers.folder import read_scorer
 
+    file = None if family_file is None else Path(family_file).expanduser()
     if isinstance(model, str) and model.startswith(("models:/", "runs:/")):
         with needs_extra("train", "a model in MLflow"):
             from onoma.tracking.registry import load_logged
 
-        return load_logged(model)
-    return Classifier.load(SHIPPED_MODEL if model is None else Path(model).expanduser())
+        return Classifier(load_logged(model, file))
+    return Classifier(
+        read_scorer(SHIPPED_MODEL if model is None else Path(model).expanduser(), file)
+    )
 
 
 def __getattr__(name: str) -> Any:

@@ -13,13 +13,13 @@ with needs_extra("train", "onoma.sklearn"):
     from sklearn.utils.multiclass import check_classification_targets
     from sklearn.utils.validation import check_is_fitted
 
+    from onoma.answers.classifier import Classifier
     from onoma.arrays import Array
     from onoma.names.text import as_text
     from onoma.parsing.people import Names, as_list
-    from onoma.shipped import pipeline_files
+    from onoma.shipped import PIPELINE
     from onoma.workflow.params import read_params
-    from onoma.workflow.steps import fit_all
-    from onoma.world.atlas import Atlas
+    from onoma.workflow.steps import fit_rows, normalize
 
 
 def _columns(X: Any) -> dict[str, list[Any]]:
@@ -67,10 +67,11 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
             "balance": self.balance,
             "split.val": self.validation_fraction,
             "split.test": 0,
+            "data.path": "X",
         }
         if self.random_state is not None:
             overrides["seed"] = int(check_random_state(self.random_state).randint(2**31))
-        params = read_params(pipeline_files() / "params.yaml", overrides | (self.params or {}))
+        params = read_params(PIPELINE / "params.yaml", overrides | (self.params or {}))
 
         columns = _columns(X)
         names = columns["surname"]
@@ -87,12 +88,12 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         # Classes go through the pipeline as numbers, so that none is merged with another.
         table = pd.DataFrame({name: list(map(as_text, cells)) for name, cells in columns.items()})
         table = table.assign(label=np.char.zfill(codes.astype(str), 4), count=counts)
-        fitted = fit_all(table, Atlas.read(pipeline_files() / "data"), params)
+        fitted = fit_rows(normalize(table, params)[0], params)
         self._full_name = bool(params.data.full_name)
         self._places = np.array(fitted.labels, int)
-        self.classifier_ = replace(
-            fitted, labels=[str(label) for label in self.classes_[self._places]]
-        )
+        labels = [str(label) for label in self.classes_[self._places]]
+        self._scorer = replace(fitted, labels=labels)
+        self.classifier_ = Classifier(self._scorer)
         return self
 
     def predict_proba(self, X: Names) -> Array:
@@ -100,8 +101,8 @@ class SurnameClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         columns = _columns(X)
         # A part of the data may have had no given name or no known country to learn from.
-        given = columns.get("given") if self.classifier_.given and not self._full_name else None
-        country = columns.get("country") if self.classifier_.countries else None
+        given = columns.get("given") if self._scorer.given and not self._full_name else None
+        country = columns.get("country") if self._scorer.countries else None
         known = self.classifier_.predict_proba(
             columns["surname"], full_name=self._full_name, given=given, country=country
         )

@@ -1,58 +1,36 @@
-"""A model folder -> probabilities, rankings and statuses. Every door leads here."""
+"""The model as Python's users see it."""
 
-import functools
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, replace
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from onoma.answers import compounds
-from onoma.answers.calibration import Calibration
+from onoma.answers import compounds, intake
 from onoma.answers.cores import on_all_cores
-from onoma.answers.countries import Countries, describe_unknown
+from onoma.answers.countries import describe_unknown
 from onoma.answers.fields import (
-    Choice,
-    Column,
     Request,
     as_frame,
     check_top_k,
     joined,
     prediction_fields,
 )
-from onoma.answers.folder import read_folder, write_folder
-from onoma.answers.given import GivenNames
-from onoma.answers.plausibility import Plausibility
-from onoma.answers.priors import prior_from_shares
-from onoma.answers.rules import check_rules, rules_of
+from onoma.answers.folder import write_scorer
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
-from onoma.errors import OnomaError
 from onoma.estimates.categories import chosen_categories
 from onoma.estimates.shares import shares_frame
-from onoma.models import family_class, under, within
 from onoma.names import text
-from onoma.names.batch import BATCH_SIZE, encode_one
-from onoma.names.lexicon import Lexicon
-from onoma.names.vectorizer import Vectorizer
+from onoma.names.batch import batch_slices, encode_one
 from onoma.parsing import fullnames, screening
-from onoma.parsing.name_order import NameReader, spaced_sample
 from onoma.parsing.people import FullName, Names, People, Style, as_column, as_list
-from onoma.shipped import SHIPPED_MODEL
 
 if TYPE_CHECKING:
     import pandas as pd
-
-
-@functools.cache
-def shipped() -> "Classifier":
-    if not SHIPPED_MODEL.is_dir():  # as in the code that travels with a logged model
-        raise OnomaError("this model needs the shipped one to take full names apart. Pass surnames")
-    return Classifier.load(SHIPPED_MODEL)
 
 
 def _is_missing(cell: Any) -> bool:
@@ -71,7 +49,7 @@ def _is_one_surname(name: Any) -> bool:
     )
 
 
-class Classifier(Scorer):
+class Classifier:
     """A trained model. It never changes, so threads may share it; it can also be pickled.
 
     Its methods share these arguments:
@@ -83,50 +61,31 @@ class Classifier(Scorer):
     - `country`: where the people live, as the prior. One code or English name, or one for each.
     """
 
+    def __init__(self, scorer: Scorer) -> None:
+        self._scorer = scorer
+
     def __repr__(self) -> str:
-        return f"<onoma {self.model.family} model of {len(self.labels)} labels>"
+        return f"<onoma {self._scorer.model.family} model of {len(self.labels)} labels>"
 
-    def country_rows(self, country: Names, size: int, unknown: Counter[str]) -> Array | None:
-        """One country must be known. In a column, the values that are not go into `unknown`."""
-        if country is None:
-            return None
-        if self.countries is None:
-            raise OnomaError(
-                "this model has no priors by country. Only the world corpus gives them"
-            )
-        if isinstance(country, str):
-            return np.full(size, self.countries.known_row(country))
-        return self.countries.rows_of(as_column(country, size, "country"), unknown)
+    @property
+    def labels(self) -> list[str]:
+        """In the order of the columns of `predict_proba`."""
+        return self._scorer.labels
 
-    @functools.cached_property
-    def name_reader(self) -> NameReader:
-        """Only a model of the world corpus knows enough names. The others borrow the shipped one's."""
-        if self.given and self.given.name_orders and self.lexicon:
-            return NameReader(self, self.given, self.lexicon)
-        return shipped().name_reader
+    @property
+    def groups(self) -> dict[str, str]:
+        """Each label's group, where the labels are origins."""
+        return self._scorer.groups
 
-    def look_like_full_names(self, names: Sequence[Any]) -> bool:
-        sample = spaced_sample(names)
-        return sample is not None and self.name_reader.holds_full_names(*sample)
+    @property
+    def prior(self) -> Array:
+        """How likely each label is taken to be before a name is read."""
+        return self._scorer.prior
 
-    def prepared(self, people: People, style: Style) -> People:
-        """People as they were typed -> screened, with any full names taken apart."""
-        given: Sequence[str] | None
-        if style.order is None:
-            surnames, status = screening.screen(people.surnames)
-            given = people.given and screening.screen(people.given)[0]
-        else:
-            surnames, given, status = self.name_reader.split(people.surnames, style.order)
-        return People(surnames, people.countries, None if style.surname_only else given, status)
-
-    def check_given(self, style: Style) -> None:
-        """For a caller that has a column of given names."""
-        if style.order:
-            raise OnomaError("full names bring their own given names, so pass no others")
-        if self.given is None:
-            raise OnomaError(
-                "this model has learnt no given names. Train it on data with a `given` column"
-            )
+    @property
+    def info(self) -> dict[str, Any]:
+        """The model's data, params and held-out figures."""
+        return self._scorer.info
 
     def _batches(
         self, names: Names, given: Names, country: Names, full_name: FullName, surname_only: bool
@@ -135,16 +94,24 @@ class Classifier(Scorer):
         typed = as_list(names)
         style = Style.of(full_name, surname_only)
         if given is not None:
-            self.check_given(style)
+            intake.check_given(self._scorer, style)
             given = as_column(given, len(typed), "given")
-        if full_name is None and not style.order and self.look_like_full_names(typed):
+        if (
+            full_name is None
+            and not style.order
+            and intake.look_like_full_names(typed, self._scorer)
+        ):
             advice = "pass full_name=True to score their surnames, or full_name=False to score them whole"
             warnings.warn(f"these look like full names: {advice}", stacklevel=3)
         unknown: Counter[str] = Counter()
-        people = People(typed, self.country_rows(country, len(typed), unknown), given)
+        people = People(
+            typed, intake.country_rows(self._scorer, country, len(typed), unknown), given
+        )
         if unknown:
             warnings.warn(describe_unknown(unknown), stacklevel=3)
-        return len(typed), (self.prepared(batch, style) for batch in people.batches())
+        return len(typed), (
+            intake.prepared(self._scorer, batch, style) for _, batch in people.batches()
+        )
 
     def predict_proba(
         self,
@@ -158,11 +125,10 @@ class Classifier(Scorer):
         """An array [names, labels], with a row of NaN where there is no answer."""
         size, batches = self._batches(names, given, country, full_name, surname_only)
         result = np.empty((size, len(self.labels)))
-        for number, (probabilities, status, _) in enumerate(
-            on_all_cores(self.answer, batches, size)
-        ):
+        answers = on_all_cores(self._scorer.answer, batches, size)
+        for rows, (probabilities, status, _) in zip(batch_slices(size), answers, strict=True):
             probabilities[~text.answered(status)] = np.nan
-            result[number * BATCH_SIZE :][: len(status)] = probabilities
+            result[rows] = probabilities
         return result
 
     def predict(
@@ -190,7 +156,11 @@ class Classifier(Scorer):
         )
         size, batches = self._batches(names, given, country, full_name, surname_only)
         fields = joined(
-            list(on_all_cores(lambda batch: self.fields(batch, request), batches, size))
+            list(
+                on_all_cores(
+                    lambda batch: prediction_fields(self._scorer, batch, request), batches, size
+                )
+            )
         )
         index = getattr(names, "index", None)
         return as_frame(fields, None if callable(index) else index)
@@ -211,12 +181,11 @@ class Classifier(Scorer):
         # The usual call, for which most of the work falls away.
         usual = not (full_name or given or surname_only or country) and _is_one_surname(name)
         batch = encode_one(name) if usual else None
-        if batch and batch.folded and batch.scripts.item() in self.vectorizer.script_codes:
-            evidence, _ = self.surname_evidence(batch)
-            probabilities = self.calibration.probabilities(evidence, self.prior)[0]
+        if batch and batch.folded and batch.scripts.item() in self._scorer.vectorizer.script_codes:
+            probabilities = self._scorer.surname_origins(batch)[0][0]
         else:
             _, (people,) = self._batches([name], given, country, full_name, surname_only)
-            (probabilities,), status, _ = self.answer(people)
+            (probabilities,), status, _ = self._scorer.answer(people)
             if not text.answered(status[0]):
                 return []
         best = np.argsort(-probabilities, kind="stable")[:top_k].tolist()
@@ -242,11 +211,11 @@ class Classifier(Scorer):
         how many people each row stands for. `groups` adds origins up by the model's groups, and
         `map` by your own categories, as {origin or group: category}.
         """
-        categories = chosen_categories(self, groups, map)
+        categories = chosen_categories(self.labels, self.groups, groups, map)
         size, batches = self._batches(names, given, country, full_name, surname_only)
         columns = {"by": by, "weights": weights}
         lists = [None if c is None else as_column(c, size, k) for k, c in columns.items()]
-        return shares_frame(self, batches, categories, *lists)
+        return shares_frame(self._scorer, size, batches, categories, *lists)
 
     def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame | str") -> Self:
         """This model for a list with another make-up.
@@ -254,65 +223,12 @@ class Classifier(Scorer):
         `shares` gives shares by origin or group, of which those left out share what remains of 1.
         It may also be the table that `shares` returns, or "equal".
         """
-        return replace(self, prior=prior_from_shares(shares, self.labels, self.groups, self.prior))
-
-    def fields(self, people: People, request: Request) -> dict[str, Column]:
-        """What `predict` gives for one batch, without pandas."""
-        answers = self.answer(people)
-        fields = prediction_fields(*answers, self.labels, self.groups, request)
-        if request.surname:
-            shown = np.where(answers.status < text.NOT_A_NAME, np.arange(len(people)), -1)
-            fields["origin_surname"] = Choice(shown, people.surnames)
-        return fields
+        return type(self)(self._scorer.with_prior(shares))
 
     def save(self, folder: str | os.PathLike[str]) -> None:
-        settings = {
-            "family": self.model.family,
-            "labels": self.labels,
-            "groups": self.groups,
-            "info": self.info,
-            "config": self.model.config,
-            "calibration": asdict(self.calibration),
-            "prior": self.prior.tolist(),
-            "lexicon": self.lexicon and self.lexicon.settings(),
-            "countries": self.countries and self.countries.names,
-            "given": self.given and self.given.settings(),
-            "by_parts": self.by_parts,
-            "plausibility_limits": self.plausibility.limits,
-            "vectorizer": asdict(self.vectorizer),
-            "rules": rules_of(self.model),
-        }
-        arrays = {
-            **under("model", self.model.arrays()),
-            **under("lexicon", self.lexicon.arrays() if self.lexicon else {}),
-            **under("given", self.given.arrays() if self.given else {}),
-            **({"countries": self.countries.priors} if self.countries else {}),
-            "plausibility": self.plausibility.odds,
-        }
-        write_folder(Path(folder), settings, arrays)
+        write_scorer(Path(folder), self._scorer)
 
-    @classmethod
-    def load(cls, folder: Path) -> Self:
-        settings, arrays = read_folder(folder)
-        if "calibration" not in settings:
-            raise OnomaError(
-                f"the model in {folder} is not calibrated yet. The finished one is data/model"
-            )
-        vectorizer = Vectorizer(**settings["vectorizer"])
-        family = family_class(settings["family"])
-        model = family.restore(settings["config"], within("model", arrays), vectorizer)
-        check_rules(settings.get("rules", {}), model, folder)
-        return cls(
-            settings["labels"],
-            model,
-            vectorizer,
-            Calibration(**settings["calibration"]),
-            Plausibility(arrays["plausibility"], settings["plausibility_limits"]),
-            np.array(settings["prior"], np.float32),
-            settings["lexicon"] and Lexicon.restore(settings["lexicon"], within("lexicon", arrays)),
-            settings["groups"],
-            settings["countries"] and Countries(settings["countries"], arrays["countries"]),
-            settings["info"],
-            settings["given"] and GivenNames.restore(settings["given"], within("given", arrays)),
-            settings["by_parts"],
-        )
+
+def scorer_of(classifier: Classifier) -> Scorer:
+    """For onoma's own code, which works on batches."""
+    return classifier._scorer

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.answers.classifier import Classifier
-from onoma.answers.scorer import Answers
+from onoma.answers import intake
+from onoma.answers.scorer import Answers, Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.models.ngram import NGram
@@ -85,30 +85,30 @@ def _spelling_parts(model: NGram, name: str, first: int, second: int, scale: flo
     return [Part(kind, letters, lead) for (kind, letters), lead in leads.items()]
 
 
-def _doubt(classifier: Classifier, people: People, answers: Answers) -> str:
+def _doubt(scorer: Scorer, people: People, answers: Answers) -> str:
     if answers.status[0] == text.OK:
         return ""
-    threshold = float(classifier.read(people).thresholds[0])
+    threshold = float(scorer.read(people).thresholds[0])
     if answers.probabilities.max() < threshold:
         return f"no origin reaches {threshold:.0%}"
     return "its letters read more like keyboard mashing than like a name"
 
 
 def explain(
-    classifier: Classifier,
+    scorer: Scorer,
     name: str,
     country: str | None = None,
     style: Style | None = None,
 ) -> Explanation:
-    model = classifier.model
+    model = scorer.model
     if not isinstance(model, NGram):
         raise OnomaError(
             f"explain works for ngram models, whose scores are sums of parts. This one is {model.family}"
         )
-    typed = People([name], classifier.country_rows(country, 1, Counter()))
-    people = classifier.prepared(typed, style or Style())
+    typed = People([name], intake.country_rows(scorer, country, 1, Counter()))
+    people = intake.prepared(scorer, typed, style or Style())
     name = people.surnames[0]
-    answers = classifier.answer(people)
+    answers = scorer.answer(people)
     if not text.answered(status := answers.status[0]):
         raise OnomaError(f"there is no answer to explain: the status is {text.STATUSES[status]}")
     probabilities = answers.probabilities[0]
@@ -121,29 +121,29 @@ def explain(
         parts.append(Part(kind, shown, lead - math.fsum(part.log_odds for part in parts)))
 
     batch = encode_one(name)
-    lexicon = classifier.lexicon
+    lexicon = scorer.lexicon
     entry = int(lexicon.entries(batch)[0]) if lexicon else 0
-    scale = classifier.calibration.scale * (lexicon.scale if lexicon and entry else 1)
+    scale = scorer.calibration.scale * (lexicon.scale if lexicon and entry else 1)
     parts += _spelling_parts(model, name, first, second, scale)
-    evidence = classifier.surname_evidence(batch)[0][0]
+    evidence = scorer.surname_evidence(batch)[0][0]
     bearers = {}
     if lexicon and entry:
-        bearers = {classifier.labels[k]: n for k, n in lexicon.bearers_by_label(entry).items()}
+        bearers = {scorer.labels[k]: n for k, n in lexicon.bearers_by_label(entry).items()}
         add_what_leads_to(evidence, "lexicon", "its bearers")
     if " " in text.normalize(name):
-        add_what_leads_to(classifier.read(People([name])).evidence[0], "parts", "scored apart")
+        add_what_leads_to(scorer.read(People([name])).evidence[0], "parts", "scored apart")
     if people.given and people.given[0]:
-        add_what_leads_to(classifier.read(people).evidence[0], "given name", people.given[0])
-    prior = classifier.priors(people).ravel()
+        add_what_leads_to(scorer.read(people).evidence[0], "given name", people.given[0])
+    prior = scorer.priors(people).ravel()
     parts.append(Part("prior", country or "default", math.log(prior[first] / prior[second])))
     add_what_leads_to(probabilities, "prior", "allowance for noise")
 
     return Explanation(
-        (classifier.labels[first], float(probabilities[first])),
-        (classifier.labels[second], float(probabilities[second])),
+        (scorer.labels[first], float(probabilities[first])),
+        (scorer.labels[second], float(probabilities[second])),
         sorted(
             (part for part in parts if abs(part.log_odds) > 1e-6), key=lambda part: -part.log_odds
         ),
         bearers,
-        _doubt(classifier, people, answers),
+        _doubt(scorer, people, answers),
     )

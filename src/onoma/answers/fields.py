@@ -8,9 +8,12 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 import numpy as np
 
+from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.text import STATUSES, answered
+from onoma.estimates.categories import chosen_categories
+from onoma.names.text import NOT_A_NAME, STATUSES, answered
+from onoma.parsing.people import People
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -62,11 +65,11 @@ class Request:
             raise OnomaError(f"coverage must be above 0 and below 1, not {self.coverage!r}")
 
 
-def covering_sets(probabilities: Array, coverage: float) -> tuple[Array, Array]:
-    """Each row's labels from the likeliest down, and how many of them reach the coverage."""
-    order = np.argsort(-probabilities, axis=1, kind="stable")
-    reached = np.take_along_axis(probabilities, order, axis=1).cumsum(axis=1)
-    return order, np.minimum((reached < coverage).sum(axis=1) + 1, order.shape[1])
+def set_sizes(probabilities: Array, coverage: float) -> Array:
+    """How many of each row's likeliest labels reach the coverage."""
+    reached = np.sort(probabilities, axis=1)[:, ::-1].cumsum(axis=1)
+    sizes: Array = np.minimum((reached < coverage).sum(axis=1) + 1, probabilities.shape[1])
+    return sizes
 
 
 def _ranked(
@@ -85,29 +88,22 @@ def _ranked(
     return fields
 
 
-def prediction_fields(
-    probabilities: Array,
-    status: Array,
-    bearers: Array,
-    labels: Sequence[str],
-    groups: Mapping[str, str],
-    request: Request,
-) -> dict[str, Column]:
-    """The columns for one batch. It spoils `probabilities`."""
+def prediction_fields(scorer: Scorer, people: People, request: Request) -> dict[str, Column]:
+    """The columns for one batch, without pandas."""
+    probabilities, status, bearers = scorer.answer(people)
+    labels = scorer.labels
     extras: dict[str, Column] = {}
     if request.coverage is not None:
-        order, sizes = covering_sets(probabilities, request.coverage)
+        order = np.argsort(-probabilities, axis=1, kind="stable")
+        sizes = set_sizes(probabilities, request.coverage)
         ranked = np.array(labels, object)[order[:, : sizes.max(initial=0)]].tolist()
         sets = [
             SET_SEPARATOR.join(row[:size]) for row, size in zip(ranked, sizes.tolist(), strict=True)
         ]
         extras["origin_set"] = Choice(np.arange(len(sets)), sets)
     if request.groups:
-        if not groups:
-            raise OnomaError("this model's labels have no groups. Only the world corpus gives them")
-        names, places = np.unique([groups[label] for label in labels], return_inverse=True)
-        by_group = probabilities @ np.eye(len(names), dtype=np.float32)[places]
-        extras |= _ranked("origin_group", by_group, names.tolist(), 1)
+        names, merge = chosen_categories(labels, scorer.groups, groups=True)
+        extras |= _ranked("origin_group", probabilities @ merge, names, 1)
     if request.bearers:
         extras["origin_bearers"] = np.maximum(bearers.round(), bearers > 0).astype(np.int64)
     if request.all_probabilities:
@@ -122,6 +118,9 @@ def prediction_fields(
             column.codes[unanswered] = -1
         else:
             column[unanswered] = -1 if is_count(column) else np.nan
+    if request.surname:
+        shown = np.where(status < NOT_A_NAME, np.arange(len(people)), -1)
+        extras["origin_surname"] = Choice(shown, people.surnames)
     return {**top, "origin_status": Choice(status, STATUSES), **extras}
 
 

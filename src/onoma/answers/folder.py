@@ -1,18 +1,29 @@
 """The files of a model folder: model.json and weights.safetensors. Reading them runs no code."""
 
+import functools
 import json
 import zlib
 from collections.abc import Mapping
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
 
+from onoma.answers.calibration import Calibration
+from onoma.answers.countries import Countries
+from onoma.answers.given import GivenNames
+from onoma.answers.plausibility import Plausibility
+from onoma.answers.rules import check_rules, rules_of
+from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.files import clear_abandoned, replacing_folder, write_text
-from onoma.models import under
+from onoma.models import Model, family_class, under, within
+from onoma.names.lexicon import Lexicon
+from onoma.names.vectorizer import Vectorizer
+from onoma.shipped import SHIPPED_MODEL
 
 FORMAT_VERSION = 2
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
@@ -72,3 +83,78 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
         raise OnomaError(damaged.replace("%s", "its checksum does not match"))
     arrays = safetensors.numpy.load(weights)
     return _from_format_1(settings, arrays) if version == 1 else (settings, arrays)
+
+
+def write_scorer(folder: Path, scorer: Scorer) -> None:
+    settings = {
+        "family": scorer.model.family,
+        "labels": scorer.labels,
+        "groups": scorer.groups,
+        "info": scorer.info,
+        "config": scorer.model.config,
+        "calibration": asdict(scorer.calibration),
+        "prior": scorer.prior.tolist(),
+        "lexicon": scorer.lexicon and scorer.lexicon.settings(),
+        "countries": scorer.countries and scorer.countries.names,
+        "given": scorer.given and scorer.given.settings(),
+        "by_parts": scorer.by_parts,
+        "plausibility_limits": scorer.plausibility.limits,
+        "vectorizer": asdict(scorer.vectorizer),
+        "rules": rules_of(scorer.model),
+    }
+    arrays = {
+        **under("model", scorer.model.arrays()),
+        **under("lexicon", scorer.lexicon.arrays() if scorer.lexicon else {}),
+        **under("given", scorer.given.arrays() if scorer.given else {}),
+        **({"countries": scorer.countries.priors} if scorer.countries else {}),
+        "plausibility": scorer.plausibility.odds,
+    }
+    write_folder(folder, settings, arrays)
+
+
+def restored(
+    settings: Mapping[str, Any],
+    arrays: Mapping[str, Array],
+    vectorizer: Vectorizer,
+    family_file: Path | None,
+) -> Model:
+    family = family_class(settings["family"], family_file)
+    for_members = {"family_file": family_file} if "members" in settings["config"] else {}
+    model: Model = family.restore(settings["config"], arrays, vectorizer, **for_members)
+    return model
+
+
+def read_scorer(
+    folder: Path, family_file: Path | None = None, model: Model | None = None
+) -> Scorer:
+    """`model` is the folder's, where the caller has it already."""
+    settings, arrays = read_folder(folder)
+    if "calibration" not in settings:
+        raise OnomaError(
+            f"the model in {folder} is not calibrated yet. The finished one is data/model"
+        )
+    vectorizer = Vectorizer(**settings["vectorizer"])
+    if model is None:
+        model = restored(settings, within("model", arrays), vectorizer, family_file)
+        check_rules(settings.get("rules", {}), model, folder)
+    return Scorer(
+        settings["labels"],
+        model,
+        vectorizer,
+        Calibration(**settings["calibration"]),
+        Plausibility(arrays["plausibility"], settings["plausibility_limits"]),
+        np.array(settings["prior"], np.float32),
+        settings["lexicon"] and Lexicon.restore(settings["lexicon"], within("lexicon", arrays)),
+        settings["groups"],
+        settings["countries"] and Countries(settings["countries"], arrays["countries"]),
+        settings["info"],
+        settings["given"] and GivenNames.restore(settings["given"], within("given", arrays)),
+        settings["by_parts"],
+    )
+
+
+@functools.cache
+def shipped() -> Scorer:
+    if not SHIPPED_MODEL.is_dir():  # as in the code that travels with a logged model
+        raise OnomaError("this model needs the shipped one to take full names apart. Pass surnames")
+    return read_scorer(SHIPPED_MODEL)

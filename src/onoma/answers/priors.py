@@ -7,7 +7,7 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.text import label_key
+from onoma.estimates.categories import members
 
 EQUAL = "equal"
 _LEAST_SHARE = 1e-4  # for a label that a prior leaves out: rare, never impossible
@@ -19,13 +19,6 @@ def _pairs(shares: Any) -> Iterable[tuple[str, float]]:
     if not {"origin", "share"} <= set(shares.columns) or len(set(shares["origin"])) < len(shares):
         raise OnomaError("a prior needs the columns origin and share, with each origin once")
     return zip(shares["origin"], shares["share"], strict=True)
-
-
-def members(name: str, labels: list[str], groups: Mapping[str, str]) -> list[int]:
-    """The places of the label of this name, or else of the labels in the group of this name."""
-    key = label_key(name)
-    own = [place for place, label in enumerate(labels) if label_key(label) == key]
-    return own or [n for n, label in enumerate(labels) if label_key(groups.get(label, "\0")) == key]
 
 
 def prior_from_shares(

@@ -18,20 +18,26 @@ from onoma.names import text
 from onoma.names.batch import encode
 from onoma.shipped import PACKAGE
 
-_PROBES = ["Nakamura", "Kowalski", "van der Berg", "O'Núñez", "Li", "Иванова", "田中"]
+PROBES = ["Nakamura", "Kowalski", "van der Berg", "O'Núñez", "Li", "Иванова", "田中"]
 _FIRST_ANYASCII = "0.3.3"  # for folders that record none
 _TOLERANCE = 0.01  # in log-odds; processors round a network's sums differently
 
 
 def _probe_scores(model: Model) -> list[list[float]]:
-    scores: list[list[float]] = model.scores(encode(_PROBES))[:, :8].astype(float).round(3).tolist()
+    scores: list[list[float]] = model.scores(encode(PROBES))[:, :8].astype(float).round(3).tolist()
     return scores
 
 
 def _source_checksum(model: Model) -> str:
     """Of the files that score a family which needs no other library. Blank for the others."""
-    files = [*sorted((PACKAGE / "names").glob("*.py")), Path(inspect.getfile(type(model)))]
-    return "" if model.libraries else f"{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
+    if model.libraries:
+        return ""
+    files = [
+        *sorted((PACKAGE / "names").glob("*.py")),
+        PACKAGE / "arrays.py",
+        Path(inspect.getfile(type(model))),
+    ]
+    return f"{zlib.crc32(b''.join(map(Path.read_bytes, files))):08x}"
 
 
 def rules_of(model: Model) -> dict[str, Any]:
@@ -58,6 +64,6 @@ def check_rules(recorded: dict[str, Any], model: Model, folder: Path) -> None:
     ):
         raise OnomaError(
             f"the model in {folder} was trained by code that reads or scores names otherwise than "
-            "this code does. Use it inside its own project (from Python, with PYTHONPATH=src), "
-            "or train it again with `dvc repro`"
+            "this code does. Use the code that trained it: an edited family with --family-file, "
+            "or an edited copy of onoma with PYTHONPATH=src. Or train it again"
         )

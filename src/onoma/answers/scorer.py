@@ -1,7 +1,8 @@
 """People -> evidence -> probabilities and statuses. The prior comes last."""
 
-from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,23 +11,20 @@ from onoma.answers.calibration import Calibration
 from onoma.answers.countries import Countries
 from onoma.answers.given import GivenNames, combined
 from onoma.answers.plausibility import Plausibility
+from onoma.answers.priors import prior_from_shares
 from onoma.arrays import Array, row_maxima
 from onoma.models import Model
 from onoma.names import text
 from onoma.names.batch import Batch, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.names.lexicon import Lexicon
+from onoma.names.lexicon import LISTED_BEARERS, PROOF_OF_A_NAME, Lexicon
 from onoma.names.vectorizer import Vectorizer
+from onoma.parsing.name_order import NameReader
 from onoma.parsing.people import People
 from onoma.parsing.screening import are_placeholders
 
-PROOF_OF_A_NAME = 3  # bearers; with so many, a name may look as odd as it likes
-LISTED_BEARERS = (
-    100  # the least that a name of data.extra gets; with so many, its script may be new
-)
 
-
-class Reading(NamedTuple):
+class Evidence(NamedTuple):
     """What people's names say, before any prior."""
 
     evidence: Array  # [people, labels]; the row of a name with no answer means nothing
@@ -63,6 +61,24 @@ class Scorer:
         """Whether a training name could be confirmed from the saved folder."""
         return self.model.holds_names or self.lexicon is not None or self.given is not None
 
+    @cached_property
+    def name_reader(self) -> NameReader | None:
+        """Only a model of the world corpus knows enough names to take full ones apart."""
+        given = self.given
+        if not (given and given.name_orders and self.lexicon):
+            return None
+        return NameReader(
+            self.lexicon,
+            given.lexicon,
+            self.surname_origins,
+            given.fit_of,
+            self.prior,
+            given.name_orders,
+        )
+
+    def with_prior(self, shares: Any) -> Self:
+        return replace(self, prior=prior_from_shares(shares, self.labels, self.groups, self.prior))
+
     def statuses(self, people: People, batch: Batch, keys: Array) -> Array:
         """Each name's status, as far as it is known before scoring."""
         status = self.vectorizer.statuses(batch)
@@ -81,6 +97,11 @@ class Scorer:
         evidence = self.calibration.evidence(scores, self.lexicon, entries)
         return evidence, self.lexicon.bearers[entries]
 
+    def surname_origins(self, batch: Batch) -> tuple[Array, Array]:
+        """The same, as probabilities under the model's own prior."""
+        evidence, bearers = self.surname_evidence(batch)
+        return self.calibration.probabilities(evidence, self.prior), bearers
+
     def _score_by_parts(self, people: People, rows: Array, evidence: Array) -> None:
         parts = compounds.parts_of(cleaned([people.surnames[row] for row in rows.tolist()]))
         if parts:
@@ -89,7 +110,7 @@ class Scorer:
             )
             evidence[rows[list(parts)]] = compounds.joined_evidence(of_parts[::2], of_parts[1::2])
 
-    def read(self, people: People) -> Reading:
+    def read(self, people: People) -> Evidence:
         batch = encode(people.surnames)
         keys = name_keys(batch)
         status = self.statuses(people, batch, keys)
@@ -108,7 +129,7 @@ class Scorer:
             evidence[rows] = combined(evidence[rows], factors)
             thresholds[rows] = self.given.threshold
         status[mashed & (status == text.OK)] = text.UNCERTAIN
-        return Reading(evidence, status, bearers, thresholds)
+        return Evidence(evidence, status, bearers, thresholds)
 
     def likelihoods(self, people: People) -> Array:
         """[people, labels], with no prior."""

@@ -11,14 +11,12 @@ from onoma.errors import OnomaError, say
 if TYPE_CHECKING:
     import pandas as pd
 
-    from onoma.answers.classifier import Classifier
+    from onoma.answers.scorer import Scorer
 
 _OVERALL = "(all)"
 
 
-def _with_countries_matched(
-    labels: "pd.Series", known: list[str], model: "Classifier"
-) -> "pd.Series":
+def _with_countries_matched(labels: "pd.Series", known: list[str], model: "Scorer") -> "pd.Series":
     from onoma.evaluation.country_labels import labels_of_countries
 
     countries = labels_of_countries(model, sorted(set(labels.unique()) - set(known)))
@@ -33,13 +31,13 @@ def _with_countries_matched(
     return labels.map({label: matched.get(label, label) for label in labels.unique()})
 
 
-def _in_model_labels(rows: "pd.DataFrame", classifier: "Classifier") -> "pd.DataFrame":
+def _in_model_labels(rows: "pd.DataFrame", scorer: "Scorer") -> "pd.DataFrame":
     """The rows whose label the model has, in its spelling. The others are named."""
     from onoma.prepare.normalize import apply_label_map
 
-    labels = [*classifier.groups.values(), *classifier.labels]
+    labels = [*scorer.groups.values(), *scorer.labels]
     respelt = apply_label_map(rows["label"], {label: label for label in labels})
-    rows = rows.assign(label=_with_countries_matched(respelt, labels, classifier))
+    rows = rows.assign(label=_with_countries_matched(respelt, labels, scorer))
     known = rows["label"].isin(labels)
     if not known.all():
         lacking = ", ".join(
@@ -72,8 +70,9 @@ def evaluate(
     maps: tuple[str, ...],
     weight: str | None,
     model: str | None,
+    family_file: str | None,
     format: str,
-    **given: Any,
+    **chosen: Any,
 ) -> None:
     """Score the model on your own labelled names."""
     import pandas as pd
@@ -86,9 +85,9 @@ def evaluate(
     from onoma.tables.labelled import read_labelled
     from onoma.tables.printing import write_lines, write_rows
 
-    classifier, source = options.open_model(model), Source(**given)
-    source.check(classifier)
-    chosen = {
+    scorer, source = options.open_model(model, family_file), Source(**chosen)
+    source.check(scorer)
+    details = {
         "given": (source.given_column, "--given-column"),
         "residence": (source.country_column, "--country-column"),
     }
@@ -99,7 +98,7 @@ def evaluate(
         label_column or "",
         source.missing,
         (),
-        chosen | {"count": (weight, "--weight")},
+        details | {"count": (weight, "--weight")},
     )
     labels, _ = merge_label_spellings(apply_label_map(rows["label"], read_maps(maps)))
     codes, surnames = rows["surname"].factorize()
@@ -110,15 +109,16 @@ def evaluate(
         raise OnomaError(f"no row of {source.file} has a name, a label and a count above 0")
     if not usable.all():
         say(f"Left out {(~usable).sum():,} rows with no name, no label or a count of 0.")
-    rows = _in_model_labels(rows[usable], classifier)
-    alike = [name for name in ("label", "form", *chosen) if name in rows]
+    rows = _in_model_labels(rows[usable], scorer)
+    alike = [name for name in ("label", "form", *details) if name in rows]
     rows = rows.groupby(alike, as_index=False, sort=False).agg({"surname": "first", "count": "sum"})
-    cells = Cells(*(rows[name].tolist() if name in rows else None for name in ("surname", *chosen)))  # type: ignore[arg-type]
-    owners, scored = source.people(classifier, cells, source.file)
+    others = (rows[name].tolist() if name in rows else None for name in details)
+    cells = Cells(rows["surname"].tolist(), *others)
+    owners, scored = source.people(scorer, cells, source.file)
     rows = rows if owners is None else rows.iloc[owners]
     source.say_unknown_countries()
 
-    spellings = Outcomes.of(classifier, rows, scored)
+    spellings = Outcomes.of(scorer, rows, scored)
     people = spellings.weighted(rows["count"])
     outcomes = people if weight else spellings
     figures, by_label = outcomes.headline(), outcomes.by_label()

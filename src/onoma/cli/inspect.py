@@ -10,7 +10,7 @@ from onoma.cli import options
 from onoma.cli.help import Command
 
 if TYPE_CHECKING:
-    from onoma.answers.classifier import Classifier
+    from onoma.answers.scorer import Scorer
 
 _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 
@@ -21,15 +21,19 @@ _SHOWN_LOG_ODDS = 0.1  # in the table; csv and jsonl give every part
 @options.full_name
 @options.country
 @options.format()
-def explain(name: str, model: str | None, format: str, **given: Any) -> None:
+def explain(
+    name: str, model: str | None, family_file: str | None, format: str, **chosen: Any
+) -> None:
     """Show which parts of a spelling carry the answer, against the runner-up."""
     from onoma.answers import explanation
     from onoma.cli.source import Source
     from onoma.tables.printing import write_lines, write_rows
     from onoma.tables.terminal import bar
 
-    source = Source("", **given)
-    found = explanation.explain(options.open_model(model), name, source.country, source.style)
+    source = Source("", **chosen)
+    found = explanation.explain(
+        options.open_model(model, family_file), name, source.country, source.style
+    )
     first, first_p = found.answer
     second, second_p = found.runner_up
     parts = found.parts
@@ -59,46 +63,46 @@ def explain(name: str, model: str | None, format: str, **given: Any) -> None:
     write_rows(["kind", "part", "log_odds", "for", ""], rows, format)
 
 
-def _thresholds(classifier: "Classifier") -> str:
-    calibration = classifier.calibration
+def _thresholds(scorer: "Scorer") -> str:
+    calibration = scorer.calibration
     limits = [f"below {calibration.threshold:.2f}"]
     if calibration.known_threshold:
         limits.append(f"{calibration.known_threshold:.2f} for a known surname")
-    if classifier.given:
-        limits.append(f"{classifier.given.threshold:.2f} with a given name")
+    if scorer.given:
+        limits.append(f"{scorer.given.threshold:.2f} with a given name")
     return f"{', or '.join(limits)}. The aim: {calibration.precision:.0%} of ok answers are right"
 
 
 @click.command(cls=Command)
 @options.model
 @options.format()
-def info(model: str | None, format: str) -> None:
+def info(model: str | None, family_file: str | None, format: str) -> None:
     """List a model's labels, its data and its held-out figures."""
     from onoma.tables.printing import write_lines, write_rows
 
-    classifier = options.open_model(model)
-    facts, figures = classifier.info, classifier.info.get("figures", {})
+    scorer = options.open_model(model, family_file)
+    facts, figures = scorer.info, scorer.info.get("figures", {})
     by_label = [
-        classifier.groups,
+        scorer.groups,
         facts.get("rows_by_label", {}),
         figures.get("recall", {}),
         figures.get("people_recall", {}),
-        dict(zip(classifier.labels, classifier.prior.tolist(), strict=True)),
+        dict(zip(scorer.labels, scorer.prior.tolist(), strict=True)),
     ]
     if format == "table":
         about = {
-            "family": classifier.model.family,
+            "family": scorer.model.family,
             "data": facts.get("data"),
             "sources": facts.get("sources"),
             "commit": facts.get("commit"),
             "sha256": facts.get("data_sha256"),
-            "countries": classifier.countries and f"{len(classifier.countries.names)} have a prior",
+            "countries": scorer.countries and f"{len(scorer.countries.names)} have a prior",
             "params": json.dumps(facts["params"], ensure_ascii=False)
             if "params" in facts
             else None,
-            "given": classifier.given and "it reads given names too",
-            "scripts": ", ".join(classifier.vectorizer.scripts),
-            "uncertain": _thresholds(classifier),
+            "given": scorer.given and "it reads given names too",
+            "scripts": ", ".join(scorer.vectorizer.scripts),
+            "uncertain": _thresholds(scorer),
             "figures": facts.get("measured_on"),
         }
         write_lines([*(f"{name:<10} {value}" for name, value in about.items() if value), ""])
@@ -109,5 +113,5 @@ def info(model: str | None, format: str) -> None:
             format,
         )
         write_lines([""])
-    rows = [[label, *(values.get(label) for values in by_label)] for label in classifier.labels]
+    rows = [[label, *(values.get(label) for values in by_label)] for label in scorer.labels]
     write_rows(["origin", "group", "spellings", "recall", "people_recall", "prior"], rows, format)

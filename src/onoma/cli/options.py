@@ -10,7 +10,7 @@ import onoma
 from onoma.errors import say
 
 if TYPE_CHECKING:
-    from onoma.answers.classifier import Classifier
+    from onoma.answers.scorer import Scorer
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -24,10 +24,15 @@ def _together(*options: Callable[[Any], Any]) -> Callable[[F], F]:
     return decorate
 
 
-model = click.option(
-    "--model",
-    metavar="DIR",
-    help="A model folder, or an MLflow models:/ or runs:/ address.  [default: the shipped model]",
+model = _together(
+    click.option(
+        "--model",
+        metavar="DIR",
+        help="A model folder, or an MLflow models:/ or runs:/ address.  [default: the shipped model]",
+    ),
+    click.option(
+        "--family-file", metavar="FILE", help="The code of a model of your own family. It is run."
+    ),
 )
 
 
@@ -115,11 +120,13 @@ reading = _together(
 summary = _together(model, full_name, split_names, country, reading, format())
 
 
-def open_model(location: str | None) -> "Classifier":
-    classifier = onoma.load(location)
+def open_model(location: str | None, family_file: str | None) -> "Scorer":
+    from onoma.answers.classifier import scorer_of
+
+    scorer = scorer_of(onoma.load(location, family_file=family_file))
     own = location is None and Path("data/model").is_dir()
     hint = " For this project's own, add --model data/model." if own else ""
     say(
-        f"Model: {location or 'shipped'} ({classifier.model.family}, {len(classifier.labels)} labels).{hint}"
+        f"Model: {location or 'shipped'} ({scorer.model.family}, {len(scorer.labels)} labels).{hint}"
     )
-    return classifier
+    return scorer

@@ -10,12 +10,11 @@ import click
 
 from onoma.cli import options
 from onoma.cli.help import Command
-from onoma.cli.shares import tally_file
 from onoma.errors import OnomaError, say
 
 if TYPE_CHECKING:
-    from onoma.answers.classifier import Classifier
     from onoma.answers.fields import Request
+    from onoma.answers.scorer import Scorer
     from onoma.cli.source import Source
     from onoma.tables.destination import Destination
     from onoma.tables.table import Table
@@ -23,24 +22,19 @@ if TYPE_CHECKING:
 _PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares` writes"
 
 
-def _request(given: dict[str, Any]) -> "Request":
+def _request(chosen: dict[str, Any]) -> "Request":
     from onoma.answers.fields import Request
 
     return Request(
         *(
-            given.pop(name)
+            chosen.pop(name)
             for name in ("top_k", "coverage", "groups", "all_probabilities", "bearers")
         )
     )
 
 
-def _check_one_prior(prior: str | None, country: str | None) -> None:
-    if prior and country:
-        raise OnomaError("--prior and --country each set the prior. Give one of them")
-
-
 def _write_tagged(
-    classifier: "Classifier",
+    scorer: "Scorer",
     request: "Request",
     source: "Source",
     table: "Table",
@@ -50,6 +44,7 @@ def _write_tagged(
     """Returns the count of statuses, in words."""
     import numpy as np
 
+    from onoma.answers.fields import prediction_fields
     from onoma.names.text import STATUSES, label_key
     from onoma.parsing.people import People
     from onoma.tables.writing import write_table
@@ -58,12 +53,13 @@ def _write_tagged(
 
     def fields(people: People) -> dict[str, Any]:
         return {
-            prefix + name: column for name, column in classifier.fields(people, request).items()
+            prefix + name: column
+            for name, column in prediction_fields(scorer, people, request).items()
         }
 
     blank = fields(People([]))
     statuses = np.zeros(len(STATUSES), np.int64)
-    chunks = source.read(classifier, table)
+    chunks = source.read(scorer, table)
     if taken := [name for name in blank if label_key(name) in map(label_key, table.header)]:
         raise OnomaError(
             f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_"
@@ -91,45 +87,39 @@ def _write_tagged(
 @click.option("--prior", metavar="FILE|equal", help=f"{_PRIOR_HELP}; or equal.")
 @options.format()
 def predict(
-    names: tuple[str, ...], model: str | None, prior: str | None, format: str, **given: Any
+    names: tuple[str, ...],
+    model: str | None,
+    family_file: str | None,
+    prior: str | None,
+    format: str,
+    **chosen: Any,
 ) -> None:
     """Rank the origins of each name. With none, read one a line from standard input."""
-    from onoma.cli.source import FULL_NAME_ADVICE, Source, with_prior_file
+    from onoma.answers.intake import look_like_full_names
+    from onoma.cli.priors import with_chosen_prior
+    from onoma.cli.source import FULL_NAME_ADVICE, Source
     from onoma.tables.destination import Destination
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
 
-    classifier, request, to = options.open_model(model), _request(given), Destination(None, format)
-    _check_one_prior(prior, given["country"])
-    classifier = with_prior_file(classifier, prior) if prior else classifier
-    if names in ((), (STANDARD_INPUT,)):
-        source = Source(STANDARD_INPUT, header=False, show_progress=False, **given)
+    request, to = _request(chosen), Destination(None, format)
+    piped = names in ((), (STANDARD_INPUT,))
+    source = Source(
+        STANDARD_INPUT, header=False, na_values=None if piped else "", show_progress=False, **chosen
+    )
+    scorer = with_chosen_prior(options.open_model(model, family_file), prior, source)
+    if piped:
         with open_table(source.file, source.options(plain_list=True)) as table:
-            _write_tagged(classifier, request, source, table, to)
+            _write_tagged(scorer, request, source, table, to)
         return
     # Under a locale that is not UTF-8, a terminal's UTF-8 arrives as escaped bytes.
     typed = [name.encode(errors="surrogateescape").decode(errors="replace") for name in names]
-    source = Source("", na_values="", show_progress=False, **given)
     if source.full_name is None:
         source.full_name = False
-        if classifier.look_like_full_names(typed):
+        if look_like_full_names(typed, scorer):
             say(f"These look like full names. {FULL_NAME_ADVICE}.")
     chunk = Chunk([[name] for name in typed], range(len(typed)))
-    _write_tagged(
-        classifier, request, source, Table("the names", "list", ["name"], iter([chunk])), to
-    )
-
-
-def _with_estimated_prior(
-    classifier: "Classifier", source: "Source", weight: str | None
-) -> "Classifier":
-    from onoma.estimates.shares import estimated_prior
-
-    if not (Path(source.file).is_file() or Path(source.file).is_dir()):
-        raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
-    tally, _ = tally_file(classifier, source, (), weight)
-    prior = estimated_prior(tally)
-    return classifier.with_prior(prior) if prior else classifier
+    _write_tagged(scorer, request, source, Table("the names", "list", ["name"], iter([chunk])), to)
 
 
 @click.command(cls=Command)
@@ -161,33 +151,28 @@ def _with_estimated_prior(
 def tag(
     output: Path | None,
     model: str | None,
+    family_file: str | None,
     prior: str | None,
     weight: str | None,
     prefix: str,
     format: str | None,
     output_encoding: str | None,
     output_delimiter: str | None,
-    **given: Any,
+    **chosen: Any,
 ) -> None:
     """Write a table again with prediction columns added."""
-    from onoma.cli.source import Source, with_prior_file
+    from onoma.cli.priors import with_chosen_prior
+    from onoma.cli.source import Source
     from onoma.tables.destination import check_apart, check_ending, destination_for
     from onoma.tables.reading import open_table
 
-    request, output = _request(given), None if output == Path("-") else output
-    source = Source(**given)
-    _check_one_prior(prior, source.country)
+    request, output = _request(chosen), None if output == Path("-") else output
+    source = Source(**chosen)
     if weight and prior != "estimate":
         raise OnomaError("--weight only has a use with --prior estimate")
     check_ending(output, format)
     check_apart(source.file, output)
-    classifier = options.open_model(model)
-    if prior:
-        classifier = (
-            _with_estimated_prior(classifier, source, weight)
-            if prior == "estimate"
-            else with_prior_file(classifier, prior)
-        )
+    scorer = with_chosen_prior(options.open_model(model, family_file), prior, source, weight)
     with open_table(source.file, source.options(weight)) as table:
         to = destination_for(table, output, format, output_encoding, output_delimiter)
         if source.split_names and to.format == "xlsx" and getattr(table, "ending", None):
@@ -195,6 +180,6 @@ def tag(
                 "--split-names adds rows, which would break the workbook's formulas. Write CSV instead"
             )
         source.show_progress = output is not None or not sys.stdout.isatty()
-        counts = _write_tagged(classifier, request, source, table, to, prefix)
+        counts = _write_tagged(scorer, request, source, table, to, prefix)
     source.say_unknown_countries()
     say(f"{source.what_was_read} {counts}")

@@ -75,10 +75,10 @@ def register(run: str, name: str, alias: str) -> None:
     """Register the model of an MLflow run, given by name or id, under an alias."""
     with needs_extra("train", "onoma register"):
         from onoma.tracking import registry
-        from onoma.workflow.params import read_params
+        from onoma.workflow.params import read_values
 
     params = project_root() / "params.yaml"
-    experiment = read_params(params).track.experiment if params.exists() else None
+    experiment = read_values(params)["track"]["experiment"] if params.exists() else None
     version = registry.register(run, name, alias, experiment)
     say(f"Registered version {version}: models:/{name}@{alias}")
 
@@ -95,6 +95,6 @@ def ui(port: int | None) -> None:
         )
     with needs_extra("train", "onoma ui"):
         from onoma.tracking.ui import serve_ui
-        from onoma.workflow.params import read_params
+        from onoma.workflow.params import read_values
 
-    serve_ui(read_params(params).track.experiment, port)
+    serve_ui(read_values(params)["track"]["experiment"], port)

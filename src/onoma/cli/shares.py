@@ -12,7 +12,7 @@ from onoma.cli.help import Command
 from onoma.errors import OnomaError, needs_extra, say
 
 if TYPE_CHECKING:
-    from onoma.answers.classifier import Classifier
+    from onoma.answers.scorer import Scorer
     from onoma.cli.source import Source
     from onoma.estimates.shares import Share
     from onoma.estimates.tally import Tally
@@ -47,7 +47,7 @@ def _group_headers(headers: list[str], taken: Sequence[str]) -> list[str]:
 
 
 def tally_file(
-    classifier: "Classifier", source: "Source", by: Sequence[str], weight: str | None
+    scorer: "Scorer", source: "Source", by: Sequence[str], weight: str | None
 ) -> "tuple[Tally, list[str]]":
     """The file's people, and the headers of the columns `by`. A group is a tuple of their values."""
     from onoma.estimates.tally import Tally
@@ -56,7 +56,7 @@ def tally_file(
     from onoma.tables.numbers import NumberColumn
     from onoma.tables.reading import open_table
 
-    tally = Tally(classifier)
+    tally = Tally(scorer)
     spellings: dict[tuple[int, str], str] = {}
 
     def merged(cells: list[str], place: int) -> Iterator[str]:
@@ -72,7 +72,7 @@ def tally_file(
         places = list(dict.fromkeys(place for place in found if place is not None))
         weight_at = find_column(table, (), weight, "--weight")
         sizes = NumberColumn(table, weight_at or 0, blank=0, markers=source.missing)
-        for chunk, people in source.read(classifier, table):
+        for chunk, people in source.read(scorer, table):
             groups = list(zip(*(merged(chunk.column(at), at) for at in places), strict=True))
             tally.add(people, groups or None, None if weight_at is None else sizes.read(chunk))
     return tally, [table.header[place].strip() for place in places]
@@ -108,8 +108,9 @@ def shares(
     maps: tuple[str, ...],
     plot: Path | None,
     model: str | None,
+    family_file: str | None,
     format: str,
-    **given: Any,
+    **chosen: Any,
 ) -> None:
     """Estimate a list's make-up, with intervals."""
     from onoma.cli.maps import read_maps
@@ -121,18 +122,18 @@ def shares(
     from onoma.tables.destination import check_apart
     from onoma.tables.printing import write_rows
 
-    source = Source(**given)
+    source = Source(**chosen)
     if plot:
         if plot.suffix.lower() not in _PICTURES:
             raise OnomaError(f"--plot needs a name that ends in .png, .svg or .pdf, not {plot}")
         check_apart(source.file, plot)
         with needs_extra("plot", "--plot"):
             from onoma.estimates.shares_plot import shares_picture
-    classifier = options.open_model(model)
-    headers = set(_MAP_HEADERS) - set(map(label_key, classifier.labels))
+    scorer = options.open_model(model, family_file)
+    headers = set(_MAP_HEADERS) - set(map(label_key, scorer.labels))
     own = {old: new for old, new in read_maps(maps).items() if label_key(old) not in headers}
-    categories = chosen_categories(classifier, groups, own)
-    tally, by_headers = tally_file(classifier, source, by, weight)
+    categories = chosen_categories(scorer.labels, scorer.groups, groups, own)
+    tally, by_headers = tally_file(scorer, source, by, weight)
     rows = share_rows(tally, categories)
 
     if plot:

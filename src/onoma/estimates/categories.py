@@ -5,8 +5,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.answers.priors import members
-from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names.text import label_key
@@ -23,17 +21,27 @@ class Categories(NamedTuple):
         return cls(names, np.eye(len(names), dtype=np.float32)[places])
 
 
+def members(name: str, labels: list[str], groups: Mapping[str, str]) -> list[int]:
+    """The places of the label of this name, or else of the labels in the group of this name."""
+    key = label_key(name)
+    own = [place for place, label in enumerate(labels) if label_key(label) == key]
+    return own or [n for n, label in enumerate(labels) if label_key(groups.get(label, "\0")) == key]
+
+
 def chosen_categories(
-    scorer: Scorer, groups: bool = False, own: Mapping[str, str] | None = None
+    labels: list[str],
+    group_of: Mapping[str, str],
+    groups: bool = False,
+    own: Mapping[str, str] | None = None,
 ) -> Categories:
     """`own` gives a category to origins or whole groups. The others stay as they are, or with
     `groups` go to their group."""
-    if groups and not scorer.groups:
+    if groups and not group_of:
         raise OnomaError("this model's labels have no groups. Only the world corpus gives them")
-    chosen = [scorer.groups.get(label, label) if groups else label for label in scorer.labels]
+    chosen = [group_of.get(label, label) if groups else label for label in labels]
     entries = []
     for name, category in ({} if own is None else own).items():
-        if not (places := members(str(name), scorer.labels, scorer.groups)):
+        if not (places := members(str(name), labels, group_of)):
             raise OnomaError(
                 f"the map names {name!r}, which is no origin or group. `onoma info` lists those"
             )
@@ -44,5 +52,5 @@ def chosen_categories(
     for places, category in sorted(entries, key=lambda entry: -len(entry[0])):
         for place in places:
             chosen[place] = category
-    spellings = {label_key(name): name for name in [*chosen, *scorer.labels] if name in chosen}
+    spellings = {label_key(name): name for name in [*chosen, *labels] if name in chosen}
     return Categories.of([spellings[label_key(name)] for name in chosen])

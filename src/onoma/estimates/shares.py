@@ -5,13 +5,13 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
 from onoma.estimates.mixture import Mixture, fit_mixture
-from onoma.estimates.tally import Counted, Tally
+from onoma.estimates.tally import Counted, Scorer, Tally
 from onoma.names import text
+from onoma.names.batch import batch_slices
 from onoma.parsing.people import People
 
 if TYPE_CHECKING:
@@ -39,15 +39,12 @@ def _mixture(scorer: Scorer, counted: Counted) -> Mixture:
     has_countries = people.countries is not None and people.countries.max() >= 0
     evidence = np.empty((len(people), len(scorer.labels)), np.float32)
     country = np.zeros(len(scorer.labels), np.float32)
-    start = 0
-    for batch in people.batches():
-        part = slice(start, start + len(batch))
+    for part, batch in people.batches():
         evidence[part] = scorer.likelihoods(batch)
         if has_countries:
             priors = scorer.priors(batch)
             evidence[part] *= priors
             country += weights[part] @ priors
-        start = part.stop
     if not has_countries:
         return fit_mixture(evidence, weights, counted.size)
     evidence /= country
@@ -95,6 +92,7 @@ def _as_weights(weights: list[Any]) -> Array:
 
 def shares_frame(
     scorer: Scorer,
+    size: int,
     batches: Iterator[People],
     categories: Categories,
     by: list[Any] | None,
@@ -107,11 +105,8 @@ def shares_frame(
         values = pd.Series(by, dtype=object)
         by = values.where(values.notna(), None).tolist()  # no two NaN are equal
     tally = Tally(scorer)
-    start = 0
-    for batch in batches:
-        part = slice(start, start + len(batch))
+    for part, batch in zip(batch_slices(size), batches, strict=True):
         tally.add(batch, by and by[part], None if sizes is None else sizes[part])
-        start = part.stop
     frame = pd.DataFrame(share_rows(tally, categories))
     frame.attrs["rows_left_out"] = int(tally.statuses[text.EMPTY :].sum())
     return frame if by is not None else frame.drop(columns="group")

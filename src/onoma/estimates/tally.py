@@ -3,15 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
 from itertools import compress, repeat
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import encode
+from onoma.names.batch import Batch, encode
 from onoma.names.keys import name_keys
 from onoma.parsing.people import People
 
@@ -20,6 +19,16 @@ MAX_GROUPS = 10_000
 # moves a share by about 0.2 points, which the sampling interval includes.
 _KEPT_NAMES = 50_000
 _MIN_KEPT_PER_GROUP = 5_000  # however many groups there are: about 0.7 points
+
+
+class Scorer(Protocol):
+    """What an estimate needs of a model."""
+
+    @property
+    def labels(self) -> list[str]: ...
+    def statuses(self, people: People, batch: Batch, keys: Array) -> Array: ...
+    def likelihoods(self, people: People) -> Array: ...
+    def priors(self, people: People) -> Array: ...
 
 
 class Counted:

@@ -19,11 +19,11 @@ _SHOWN_RIVALS = 2
 
 def matrix_order(outcomes: Outcomes, groups: Mapping[str, str]) -> list[int]:
     """Labels by group and then by name. Of very many, only the largest are kept."""
-    largest = np.argsort(-label_sizes(outcomes), kind="stable")[:MAX_MATRIX_LABELS].tolist()
+    largest = np.argsort(-rows_by_label(outcomes), kind="stable")[:MAX_MATRIX_LABELS].tolist()
     return sorted(largest, key=lambda n: (groups.get(outcomes.labels[n], ""), outcomes.labels[n]))
 
 
-def label_sizes(outcomes: Outcomes) -> Array:
+def rows_by_label(outcomes: Outcomes) -> Array:
     """Each label's rows, with those that got no answer."""
     return np.bincount(outcomes.truth, minlength=len(outcomes.labels))
 
@@ -47,7 +47,7 @@ def whole_matrix(outcomes: Outcomes, groups: Mapping[str, str]) -> Matrix:
     order = matrix_order(outcomes, groups)
     labels = [outcomes.labels[n] for n in order]
     counts = outcomes.confusion()[np.ix_(order, order)]
-    return Matrix("", labels, labels, counts, label_sizes(outcomes)[order])
+    return Matrix("", labels, labels, counts, rows_by_label(outcomes)[order])
 
 
 def panels(outcomes: Outcomes, groups: Mapping[str, str]) -> list[Matrix]:
@@ -56,7 +56,7 @@ def panels(outcomes: Outcomes, groups: Mapping[str, str]) -> list[Matrix]:
     if len(outcomes.labels) <= _PANEL_COLUMNS:
         return [whole_matrix(outcomes, groups)]
     counts = outcomes.confusion()
-    sizes = label_sizes(outcomes)
+    sizes = rows_by_label(outcomes)
     labels = np.array(outcomes.labels, object)
     tested = [n for n in matrix_order(outcomes, groups) if sizes[n]]
     pieces = []
@@ -94,7 +94,7 @@ def mostly_taken_for(outcomes: Outcomes) -> dict[str, list[tuple[str, int]]]:
 def confused_pairs(outcomes: Outcomes) -> list[dict[str, Any]]:
     """The mistakes that take the largest share of a label's rows, where it has enough."""
     counts = _mistakes(outcomes)
-    sizes = label_sizes(outcomes)
+    sizes = rows_by_label(outcomes)
     pairs = [
         {
             "label": outcomes.labels[row],

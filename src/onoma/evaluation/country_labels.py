@@ -13,7 +13,10 @@ def labels_of_countries(scorer: Scorer, labels: Iterable[str]) -> dict[str, str 
     else None. A code must be in capitals, since `ar` and `sv` also stand for languages."""
     if scorer.countries is None:
         return {}
-    levels = [chosen_categories(scorer, groups) for groups in (False, bool(scorer.groups))]
+    levels = [
+        chosen_categories(scorer.labels, scorer.groups, groups)
+        for groups in (False, bool(scorer.groups))
+    ]
     matched: dict[str, str | None] = {}
     for label in labels:
         row = scorer.countries.row_of(label)

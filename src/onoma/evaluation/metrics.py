@@ -7,12 +7,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.fields import set_sizes
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.estimates.categories import Categories
 from onoma.names import text
-from onoma.names.batch import BATCH_SIZE
 from onoma.parsing.people import People
 
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
@@ -22,23 +21,34 @@ _CALIBRATION_BINS = 10
 _LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
 
 
-def _categories(classifier: Scorer, wanted: set[str]) -> Categories:
+def _categories(scorer: Scorer, wanted: set[str]) -> Categories:
     """The model's labels, with a group in place of its origins where the rows are labelled with it."""
-    groups = wanted - set(classifier.labels)
+    groups = wanted - set(scorer.labels)
     own = [
-        group
-        if label not in wanted and (group := classifier.groups.get(label)) in groups
-        else label
-        for label in classifier.labels
+        group if label not in wanted and (group := scorer.groups.get(label)) in groups else label
+        for label in scorer.labels
     ]
     return Categories.of(own)
 
 
-def _set_sizes(probabilities: Array) -> Array:
-    """How many labels reach COVERAGE. Sorting the values alone is far quicker than ranking them."""
-    reached = np.sort(probabilities, axis=1)[:, ::-1].cumsum(axis=1)
-    sizes: Array = np.minimum((reached < COVERAGE).sum(axis=1) + 1, probabilities.shape[1])
-    return sizes
+def _judged(probabilities: Array, status: Array, truth: Array) -> dict[str, Array]:
+    """The fields of `Outcomes` that have a value for each row, for one batch."""
+    known = probabilities.shape[1]
+    answered = text.answered(status)
+    scored = answered & (truth < known)
+    chance = probabilities[np.arange(len(truth)), truth.clip(max=known - 1)]
+    # A tie goes to the earlier label, as it does in a ranking.
+    tied = (probabilities == chance[:, None]) & (np.arange(known) < truth[:, None])
+    above = (probabilities > chance[:, None]) | tied
+    return {
+        "predicted": np.where(answered, probabilities.argmax(axis=1), -1),
+        "confidence": probabilities.max(axis=1) * answered,
+        "chance": np.where(truth < known, np.where(answered, chance, 1 / known), _LEAST_CHANCE),
+        "place": np.where(scored, above.sum(axis=1), np.inf),
+        "ahead": np.where(scored, (probabilities * above).sum(axis=1), 1),
+        "set_size": set_sizes(probabilities, COVERAGE) * answered,
+        "ok": status == text.OK,
+    }
 
 
 @dataclass(frozen=True)
@@ -61,7 +71,7 @@ class Outcomes:
     @classmethod
     def of(
         cls,
-        classifier: Scorer,
+        scorer: Scorer,
         rows: pd.DataFrame,
         people: People | None = None,
         *,
@@ -69,40 +79,20 @@ class Outcomes:
     ) -> Self:
         """`people` stands in for the rows' surnames, where more is known of them."""
         codes, wanted = pd.factorize(rows["label"])
-        categories, merge = _categories(classifier, set(wanted))
+        categories, merge = _categories(scorer, set(wanted))
         known = len(categories)
         labels = categories + sorted(set(wanted) - set(categories))
         truth = pd.Index(labels).get_indexer(wanted)[codes]
         people = People(rows["surname"].tolist()) if people is None else people
         parts = []
-        for number, batch in enumerate(people.batches()):
-            probabilities, status, _ = classifier.answer(batch)
-            if known < len(merge):
-                probabilities = probabilities @ merge
-            own = truth[number * BATCH_SIZE :][: len(batch)]
-            answered = text.answered(status)
-            scored = answered & (own < known)
-            chance = probabilities[np.arange(len(own)), own.clip(max=known - 1)]
-            # A tie goes to the earlier label, as it does in a ranking.
-            tied = (probabilities == chance[:, None]) & (np.arange(known) < own[:, None])
-            above = (probabilities > chance[:, None]) | tied
-            parts.append((
-                np.where(answered, probabilities.argmax(axis=1), -1),
-                probabilities.max(axis=1) * answered,
-                np.where(own < known, np.where(answered, chance, 1 / known), _LEAST_CHANCE),
-                np.where(scored, above.sum(axis=1), len(labels) + 3),
-                np.where(scored, (probabilities * above).sum(axis=1), 1),
-                _set_sizes(probabilities) * answered,
-                status == text.OK,
-            ))  # fmt: skip
-        mix = np.pad(classifier.prior @ merge, (0, len(labels) - known))
+        for part, batch in people.batches():
+            probabilities, status, _ = scorer.answer(batch)
+            merged = probabilities @ merge if known < len(merge) else probabilities
+            parts.append(_judged(merged, status, truth[part]))
+        mix = np.pad(scorer.prior @ merge, (0, len(labels) - known))
         weights = rows["count"].to_numpy(np.float64) if by_bearers else np.ones(len(rows))
-        predicted, confidence, chance, place, ahead, set_size, ok = map(
-            np.concatenate, zip(*parts, strict=True)
-        )
-        return cls(
-            labels, mix, truth, predicted, confidence, chance, place, ahead, set_size, ok, weights
-        )
+        columns = {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+        return cls(labels, mix, truth, weights=weights, **columns)
 
     @cached_property
     def right(self) -> Array:
@@ -201,14 +191,14 @@ def all_figures(spellings: Outcomes, people: Outcomes) -> dict[str, Any]:
     }
 
 
-def given_figures(classifier: Scorer, people: pd.DataFrame) -> dict[str, dict[str, float]]:
+def given_figures(scorer: Scorer, people: pd.DataFrame) -> dict[str, dict[str, float]]:
     """Accuracy on the people who have a given name, without it and with it: all, and by sex."""
-    if classifier.given is None or not len(rows := people[people["given"] != ""]):
+    if scorer.given is None or not len(rows := people[people["given"] != ""]):
         return {}
     both = People(rows["surname"].tolist(), given=rows["given"].tolist())
     right = {
-        "surname_alone": Outcomes.of(classifier, rows).right,
-        "with_given_name": Outcomes.of(classifier, rows, both).right,
+        "surname_alone": Outcomes.of(scorer, rows).right,
+        "with_given_name": Outcomes.of(scorer, rows, both).right,
     }
     sexes = rows["sex"].str[:1].str.lower() if "sex" in rows else pd.Series("", rows.index)
     women, men = sexes.isin(["f", "w"]), sexes == "m"
@@ -219,12 +209,3 @@ def given_figures(classifier: Scorer, people: pd.DataFrame) -> dict[str, dict[st
         for kind, own in kinds.items()
         if own.any()
     }
-
-
-def held_out_figures(
-    classifier: Classifier, spellings: pd.DataFrame, people: pd.DataFrame
-) -> dict[str, Any]:
-    """What a model folder says of itself."""
-    outcomes = Outcomes.of(classifier, spellings), Outcomes.of(classifier, people, by_bearers=True)
-    recalls = [each.by_label().set_index("label")["recall"].round(4).to_dict() for each in outcomes]
-    return all_figures(*outcomes) | {"recall": recalls[0], "people_recall": recalls[1]}

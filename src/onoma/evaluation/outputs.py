@@ -6,7 +6,7 @@ from typing import Any
 
 import pandas as pd
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.scorer import Scorer
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, all_figures, given_figures
 from onoma.evaluation.report import render_report
@@ -26,7 +26,7 @@ def _csv(table: pd.DataFrame) -> bytes:
 
 
 def evaluate(
-    classifier: Classifier,
+    scorer: Scorer,
     tables: Mapping[str, pd.DataFrame],
     history: pd.DataFrame,
     facts: Mapping[str, Any],
@@ -34,11 +34,11 @@ def evaluate(
     """Each file's name and content. `tables` are the split's; `facts` go to the report."""
     commonest = str(tables["train"]["label"].mode()[0])
     for side in ("val", "test"):
-        spellings = Outcomes.of(classifier, tables[side])
-        people = Outcomes.of(classifier, tables[f"{side}_people"], by_bearers=True)
+        spellings = Outcomes.of(scorer, tables[side])
+        people = Outcomes.of(scorer, tables[f"{side}_people"], by_bearers=True)
         baseline = spellings.always(commonest).headline()
         figures = all_figures(spellings, people) | {"baseline": {k: baseline[k] for k in _BASELINE}}
-        if by_given := given_figures(classifier, tables[f"{side}_people"]):
+        if by_given := given_figures(scorer, tables[f"{side}_people"]):
             figures["given"] = {
                 kind: {key: by_given[kind][key] for key in _GIVEN}
                 for kind in ("all", "women", "men")
@@ -48,13 +48,18 @@ def evaluate(
         yield f"headline/{side}.json", _json({key: figures[key] for key in _DVC_METRICS})
 
     # The rest is of the test rows.
+    recalls = {
+        key: each.by_label().set_index("label")["recall"].round(4).to_dict()
+        for key, each in (("recall", spellings), ("people_recall", people))
+    }
+    yield "for_model.json", _json(all_figures(spellings, people) | recalls)  # for `onoma info`
     yield "by_label.csv", _csv(spellings.by_label().round(4))
-    yield "confusion.csv", _csv(plots.confusion_cells(spellings, classifier.groups))
+    yield "confusion.csv", _csv(plots.confusion_cells(spellings, scorer.groups))
     yield (
         "confusion.png",
-        plots.picture(plots.confusion_figure(spellings, classifier.groups), "png"),
+        plots.picture(plots.confusion_figure(spellings, scorer.groups), "png"),
     )
     yield "curves.png", plots.picture(plots.curves_figure(history), "png")
     facts = {**facts, "figures": figures, "commonest": commonest, "by_given": by_given}
-    report = render_report(classifier, tables, spellings, people, history, facts)
+    report = render_report(scorer, tables, spellings, people, history, facts)
     yield "report.html", report.encode()

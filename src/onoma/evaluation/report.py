@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.scorer import Scorer
 from onoma.evaluation import confusion, counts, plots, trust
 from onoma.evaluation.metrics import ENOUGH_ROWS, Outcomes, bootstrap
 from onoma.names.batch import encode, script_names
@@ -65,7 +65,7 @@ def _confident_mistakes(rows: pd.DataFrame, outcomes: Outcomes) -> list[dict[Any
 
 
 def render_report(
-    classifier: Classifier,
+    scorer: Scorer,
     tables: Mapping[str, pd.DataFrame],
     spellings: Outcomes,
     people: Outcomes,
@@ -76,7 +76,7 @@ def render_report(
     of the `normalize` and `split` stages, and `refit`: whether data/model is then fitted again."""
     rows = tables["test"]
     sets = {"Unseen spellings": spellings, "People at random": people}
-    aim = classifier.calibration.precision
+    aim = scorer.calibration.precision
     letters = rows["fold"].str.count("[a-z]").to_numpy()
     lengths = pd.cut(letters, [-1, *_LENGTHS.values()], labels=list(_LENGTHS))
     scripts = np.array(script_names(encode(rows["form"].tolist()).scripts))
@@ -94,7 +94,7 @@ def render_report(
     }
     return templates.get_template("report.html").render(
         **facts,
-        model=classifier,
+        model=scorer,
         script=_SCRIPT,
         script_hash=base64.b64encode(hashlib.sha256(_SCRIPT.encode()).digest()).decode(),
         intervals={
@@ -104,12 +104,12 @@ def render_report(
         ledger=counts.ledger(facts["normalize"], tables),
         tested=counts.spelling_counts(rows),
         people=counts.people_counts(tables["test_people"], tables["train"]),
-        untested=sorted(set(classifier.labels) - set(rows["label"])),
+        untested=sorted(set(scorer.labels) - set(rows["label"])),
         untrained=sorted(set(rows["label"]) & set(facts["split"]["labels_not_in_training"])),
         by_label=_by_label(spellings),
         taken_for=confusion.mostly_taken_for(spellings),
-        matrix=confusion.whole_matrix(spellings, classifier.groups),
-        panels=confusion.panels(spellings, classifier.groups),
+        matrix=confusion.whole_matrix(spellings, scorer.groups),
+        panels=confusion.panels(spellings, scorer.groups),
         pairs=confusion.confused_pairs(spellings),
         verdict=trust.verdict(spellings),
         promises=trust.promises(spellings),

@@ -27,7 +27,7 @@ class Model(ABC):
     family: ClassVar[str]
 
     # What a family declares about itself, so that no other code need know it by name:
-    trainer: ClassVar[str]  # the module in onoma.training that fits it
+    trainer = ""  # the module in onoma.training that fits it; blank for the family's own file
     holds_names = True  # whether a training name could be confirmed from its arrays
     can_refit = False  # whether it can be fitted again with no rows held out
     libraries: tuple[str, ...] = ()  # what it needs to predict, beyond a plain install

@@ -1,37 +1,20 @@
-"""What the torch families share: their training settings, and scoring blocks of one length."""
+"""What the torch families share: saving, and scoring blocks of one length."""
 
 from collections.abc import Mapping
-from typing import Any, ClassVar, Literal, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 import torch
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
 from onoma.arrays import Array
 from onoma.models import Model
+from onoma.models._settings import NetworkSettings
 from onoma.names.batch import Batch
 from onoma.names.vectorizer import Vectorizer
 
+__all__ = ["Network", "NetworkSettings"]
+
 _CHARACTERS_AT_ONCE = 4096  # keeps a layer's activations in the processor's cache
-
-
-class NetworkSettings(BaseModel):
-    """A family adds the sizes of its own layers."""
-
-    model_config = ConfigDict(extra="forbid", allow_inf_nan=False)
-
-    epochs: PositiveInt
-    batch_size: PositiveInt
-    learning_rate: float = Field(gt=0)
-    dropout: float = Field(ge=0, lt=1)
-    optimizer: Literal["adam", "sgd"]
-    weight_decay: float = Field(ge=0)
-    schedule: Literal["one-cycle", "plateau", "constant"]
-    patience: PositiveInt
-    class_weights: float = Field(ge=0, le=1)
-    character_dropout: float = Field(ge=0, lt=1)
-    max_rows_per_epoch: PositiveInt
-    draws_per_label: int = Field(ge=0)
 
 
 class Network(torch.nn.Module, Model):

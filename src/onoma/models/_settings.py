@@ -1,4 +1,6 @@
-"""The base of every checked section of params.yaml, and the section that two models share."""
+"""The families' checked settings. They stand apart, so that checking them imports no torch."""
+
+from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
 
@@ -14,3 +16,40 @@ class NgramSettings(Section):
     discount: float = Field(gt=0, lt=1)
     max_features: int = Field(ge=1000, le=2_000_000)
     max_lexicon: int = Field(ge=0, le=2_000_000)
+
+
+class TransferSettings(NgramSettings):
+    penalty: float = Field(gt=0)
+
+
+class LoopSettings(Section):
+    """What the networks share in `train`, and each may override."""
+
+    optimizer: Literal["adam", "sgd"]
+    weight_decay: float = Field(ge=0)
+    schedule: Literal["one-cycle", "plateau", "constant"]
+    patience: PositiveInt
+    class_weights: float = Field(ge=0, le=1)
+    character_dropout: float = Field(ge=0, lt=1)
+    max_rows_per_epoch: PositiveInt
+    draws_per_label: int = Field(ge=0)
+    tuned_rows: int = Field(default=0, ge=0)
+
+
+class NetworkSettings(LoopSettings):
+    """A family adds the sizes of its own layers."""
+
+    epochs: PositiveInt
+    batch_size: PositiveInt
+    learning_rate: float = Field(gt=0)
+    dropout: float = Field(ge=0, lt=1)
+
+    def for_rows(self, rows: int) -> Self:
+        """A network can learn few rows by heart, but not many. So on more than `tuned_rows` it is
+        held back less, and takes larger batches, which are quicker."""
+        if not 0 < self.tuned_rows < rows:
+            return self
+        times = rows / self.tuned_rows
+        restraints = ("dropout", "weight_decay", "character_dropout")
+        changes = {name: round(getattr(self, name) / times**0.5, 4) for name in restraints}
+        return self.model_copy(update=changes | {"batch_size": round(self.batch_size * times**0.3)})

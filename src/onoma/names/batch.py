@@ -96,6 +96,11 @@ def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Sa
     return blocks
 
 
+def batch_slices(size: int) -> list[slice]:
+    """At least one, so that an empty list gives empty columns."""
+    return [slice(start, start + BATCH_SIZE) for start in range(0, max(size, 1), BATCH_SIZE)]
+
+
 class Texts(list[str]):
     """Names that are known to be safe to join, and so need no second look."""
 

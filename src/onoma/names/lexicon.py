@@ -12,6 +12,10 @@ from onoma.names.batch import MARKED_LATIN, Batch
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
 
+PROOF_OF_A_NAME = 3  # bearers; with so many, a name may look as odd as it likes
+LISTED_BEARERS = (
+    100  # the least that a name of data.extra gets; with so many, its script may be new
+)
 _ARRAYS = ("pilots", "slots", "bearers", "labels", "rates", "sizes", "rarity")
 
 

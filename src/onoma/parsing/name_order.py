@@ -1,19 +1,18 @@
 """Which words of a full name are the surname. Where its form leaves that open, the two models say."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from itertools import compress
 from typing import Any, get_args
 
 import numpy as np
 
-from onoma.answers.given import GivenNames
-from onoma.answers.scorer import PROOF_OF_A_NAME, Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Texts, cleaned, encode
+from onoma.names.batch import Batch, Texts, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.names.lexicon import Lexicon
+from onoma.names.lexicon import PROOF_OF_A_NAME, Lexicon
 from onoma.parsing import fullnames, screening, words
 from onoma.parsing.fullnames import Order, Parts, Readings
 from onoma.parsing.words import telling_words
@@ -38,42 +37,41 @@ def _bearers(lexicon: Lexicon, names: Sequence[str]) -> Array:
     return bearers + _UNSEEN
 
 
+@dataclass(frozen=True)
 class NameReader:
-    """Takes full names apart, with a model that has learnt from the world corpus."""
+    """Takes full names apart, with what a model has learnt from the world corpus."""
 
-    def __init__(self, scorer: Scorer, given: GivenNames, surnames: Lexicon) -> None:
-        self._scorer = scorer
-        self._given = given
-        self._surnames = surnames
-        orders = given.name_orders or []
-        chances = [_SURNAME_FIRST.get(order, _SURNAME_FIRST_ELSEWHERE) for order in orders]
-        self._surname_first = np.array(chances, np.float32)
-        self._two_surnames = np.array([order == "two-surnames" for order in orders], np.float32)
-        self._long_given = np.array([o not in ("", "two-surnames") for o in orders], np.float32)
+    surnames: Lexicon
+    given: Lexicon
+    surname_origins: Callable[[Batch], tuple[Array, Array]]  # probabilities, and bearers
+    given_fit: Callable[[Batch], Array]
+    prior: Array
+    name_orders: list[str]  # by label
+
+    def _by_label(self, value_of: Callable[[str], float]) -> Array:
+        return np.array(list(map(value_of, self.name_orders)), np.float32)
 
     def _origins(self, surnames: Sequence[str]) -> tuple[Array, Array]:
-        """[names, labels] probabilities, and bearers."""
-        evidence, bearers = self._scorer.surname_evidence(encode(surnames))
-        return self._scorer.calibration.probabilities(
-            evidence, self._scorer.prior
-        ), bearers + _UNSEEN
+        origins, bearers = self.surname_origins(encode(surnames))
+        return origins, bearers + _UNSEEN
 
     def _chance(self, readings: Sequence[Parts], turned: bool) -> Array:
         """How many people would be so named and so written, up to a factor that all readings share."""
         origins, bearers = self._origins([parts.surname for parts in readings])
         given = [(telling_words(parts.given) or [""])[-1 if turned else 0] for parts in readings]
         # Jeong Woon is one given name, which the corpus mostly writes with a hyphen.
-        joined = _bearers(self._given.lexicon, [parts.given for parts in readings]) > 1
+        joined = _bearers(self.given, [parts.given for parts in readings]) > 1
         given = [
             p.given if whole else word
             for p, word, whole in zip(readings, given, joined, strict=True)
         ]
-        fit = self._given.fit_of(encode(given))
-        fit /= (fit @ self._scorer.prior)[:, None]
+        fit = self.given_fit(encode(given))
+        fit /= (fit @ self.prior)[:, None]
         foreign = _FOREIGN_IF_TURNED if turned else _FOREIGN_IF_USUAL
-        order = self._surname_first if turned else 1 - self._surname_first
+        first = self._by_label(lambda order: _SURNAME_FIRST.get(order, _SURNAME_FIRST_ELSEWHERE))
+        order = first if turned else 1 - first
         agreement = (origins * ((1 - foreign) * fit + foreign)) @ order
-        chance: Array = bearers * _bearers(self._given.lexicon, given) * agreement
+        chance: Array = bearers * _bearers(self.given, given) * agreement
         chance[
             [not whole and " " in p.given for p, whole in zip(readings, joined, strict=True)]
         ] *= _SECOND_WORD
@@ -95,8 +93,7 @@ class NameReader:
         batch = encode(list(places))
         keys = name_keys(batch)
         as_surname, as_given = (
-            own.bearers[own.entries(batch, keys)] + _UNSEEN
-            for own in (self._surnames, self._given.lexicon)
+            own.bearers[own.entries(batch, keys)] + _UNSEEN for own in (self.surnames, self.given)
         )
         odds: Array = (as_surname / as_given)[list(map(places.__getitem__, found))]
         return odds
@@ -104,7 +101,7 @@ class NameReader:
     def are_known(self, names: Sequence[str]) -> Array:
         """Whether each begins or ends with a word that several people bear, as either name."""
         ends = [word for name in names for word in (name.split()[0], name.split()[-1])]
-        bearers = _bearers(self._surnames, ends) + _bearers(self._given.lexicon, ends)
+        bearers = _bearers(self.surnames, ends) + _bearers(self.given, ends)
         known: Array = bearers.reshape(-1, 2).max(axis=1) > PROOF_OF_A_NAME
         return known
 
@@ -128,16 +125,18 @@ class NameReader:
         joined = np.array([middle.split()[-1] in words.CONJUNCTIONS for middle in middles])
         origins, bearers = self._origins(middles)
         both = origins + self._origins([parts.surname for parts in usual])[0]
-        as_given = _bearers(self._given.lexicon, middles)
-        iberian = (both @ self._two_surnames > 0.7) & (bearers >= as_given)
+        as_given = _bearers(self.given, middles)
+        two_surnames = self._by_label(lambda order: order == "two-surnames")
+        long_given = self._by_label(lambda order: order not in ("", "two-surnames"))
+        iberian = (both @ two_surnames > 0.7) & (bearers >= as_given)
         # Many a surname also serves in a given name: John Fitzgerald Kennedy, Min Chae Kim.
-        elsewhere = (both @ self._long_given < 0.7) & (bearers > 3 * as_given)
+        elsewhere = (both @ long_given < 0.7) & (bearers > 3 * as_given)
         found: Array = joined | iberian | elsewhere
         return found
 
     def _unspaced(self, name: str) -> Parts:
         """Chinese and Korean surnames mostly have one character, and Japanese ones two."""
-        one, two, whole = _bearers(self._surnames, [name[:1], name[:2], name]) > 1
+        one, two, whole = _bearers(self.surnames, [name[:1], name[:2], name]) > 1
         size = len(name) if whole else 2 if two or not one or len(name) > 3 else 1
         return Parts(name[:size], name[size:])
 
@@ -204,7 +203,7 @@ class NameReader:
         """Whether many of `filled` names plainly hold a given name as well as a surname."""
         _, given, status = self.split(spaced, "auto")
         firsts = [(telling_words(name) or [""])[0] for name in given]
-        plain = _bearers(self._given.lexicon, firsts) > 1 + _bearers(self._surnames, firsts)
+        plain = _bearers(self.given, firsts) > 1 + _bearers(self.surnames, firsts)
         initials = [
             any(map(words.is_initials, fullnames.name_words(name)))
             and not name.startswith(("Ó ", "O "))

@@ -8,7 +8,7 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import BATCH_SIZE
+from onoma.names.batch import batch_slices
 from onoma.parsing.fullnames import Order
 
 Names: TypeAlias = "str | Iterable[Any] | None"
@@ -49,10 +49,8 @@ class People:
         columns: list[Any] = [c if c is None else c[rows] for c in self.columns()]
         return type(self)(*columns)
 
-    def batches(self) -> Iterator[Self]:
-        """At least one, so that an empty list gives empty columns."""
-        for start in range(0, max(len(self), 1), BATCH_SIZE):
-            yield self.part(slice(start, start + BATCH_SIZE))
+    def batches(self) -> Iterator[tuple[slice, Self]]:
+        return ((rows, self.part(rows)) for rows in batch_slices(len(self)))
 
 
 def as_list(names: Names) -> list[Any]:

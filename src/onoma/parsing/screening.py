@@ -18,15 +18,27 @@ from onoma.parsing.words import is_initials, word_key
 _ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
 _WORD = re.compile(r"[^\s,;/]+")
 _NEVER_A_NAME = re.compile(
-    r"://|^www\.|\.(?:com|org|net)\b|^#[A-Z]|^\W*n\W+[ad]\W*$|^\w+( \w+)?: \w|^\d+\w?,? \w+ \w",
-    re.IGNORECASE,
+    r"""
+      :// | ^www\. | \.(?:com|org|net)\b  # a web address
+    | ^\#[A-Z]                            # a spreadsheet's error
+    | ^\W*n\W+[ad]\W*$                    # n/a, n.d.
+    | ^\w+(\ \w+)?:\ \w                   # Source: ours
+    | ^\d+\w?,?\ \w+\ \w                  # 12 High Street
+    """,
+    re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_PEOPLE = re.compile(
     rf"[;|&\n]|\s+et\.? al\b\.?|\s(?:{'|'.join(sorted(words.BETWEEN_PEOPLE))})\s", re.I
 )
-# Digits and most punctuation, which takes in most of mojibake's second letters; then the others.
+_DIGITS_AND_SIGNS = "\n!-&(-,./0-@[-`{-¿ˆ˜ƒ—‘‚-›€™，；"  # all but hyphens and apostrophes
+_ALSO_IN_MOJIBAKE = "ŒœŠšŸŽž–’"
 _UNUSUAL = re.compile(
-    "[\n!-&(-,./0-@[-`{-¿ˆ˜ƒ—‘‚-›€™，；ŒœŠšŸŽž–’](?<![^Â-ï][ŒœŠšŸŽž–’])(?<!^[ŒœŠšŸŽž–’])"
+    rf"""
+    [{_DIGITS_AND_SIGNS}{_ALSO_IN_MOJIBAKE}]  # one class first, which is quick to search for
+    (?<! [^Â-ï] [{_ALSO_IN_MOJIBAKE}] )       # the second kind counts only after a lead byte's letter
+    (?<! ^ [{_ALSO_IN_MOJIBAKE}] )
+    """,
+    re.VERBOSE,
 )
 _LONG_NAME = 30  # characters
 _SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE

@@ -1,97 +1,32 @@
-"""Cleans the world corpus's training labels, and adds the spellings that its sources lack."""
+"""People -> the rows that a model learns from."""
 
-from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pandas as pd
 
 from onoma.names import text
-from onoma.prepare.extra import new_groups, overruled, set_apart
-from onoma.prepare.normalize import MIXED, is_world
+from onoma.names.batch import encode
+from onoma.parsing.words import telling_words
+from onoma.prepare.extra import overruled
+from onoma.prepare.normalize import MIXED
 from onoma.training.examples import spelling_weights
-from onoma.training.lexicon import label_sizes
-from onoma.world.atlas import Atlas, Origin
-from onoma.world.cleaning import Cleaned, given_forms
-from onoma.world.cleaning import clean_labels as cleaned_by_model
-from onoma.world.sources import surname_table
-from onoma.world.spellings import other_scripts, respelt, womens_forms
-
-# A copy's weight in learning spellings and its share of bearers, against its original's.
-_WOMEN = (0.3, 0.6)  # the sources are mostly of men
-_RESPELT = (0.3, 0.1)  # few emigrants' names were respelt
-_FOLDED = (0.5, 0.0)  # the lexicon already counts an accented name under its fold
-_ROMANISED = (0.5, 0.5)
-_OTHER_SCRIPT = (0.7, 0.4)
-_RARE_SCRIPT = (0.1, 0.03)  # kana, in which few surnames are written
-_ALPHABETS = "[\u0370-\u058f\u10a0-\u10ff]"  # Greek to Georgian, whose folds are usable spellings
-_MIN_COPIED = 0.25  # bearers; fewer are more likely a stray label than a name of that origin
-# In the model-labelled table a name's first origin leads: under the default prior, the others
-# together get at most this much of what it has.
-_RUNNERS_UP, _PRIOR_POWER = 0.6, 0.5
 
 
 class Enriched(NamedTuple):
-    """Rows of (label, form, count, weight)."""
+    """Rows of (label, form, count), in which a person may be shared among labels. `weighed` adds
+    each row's `weight` in learning spellings."""
 
     surnames: pd.DataFrame
     given: pd.DataFrame
 
 
-def _copies(
-    rows: pd.DataFrame, forms: list[str] | list[list[str]], shares: tuple[float, float]
-) -> pd.DataFrame:
-    copies = rows.assign(weight=rows["weight"] * shares[0], count=rows["count"] * shares[1])
-    copies = (
-        copies.assign(form=pd.Series(forms, rows.index, object))
-        .explode("form", ignore_index=True)
-        .dropna()
-    )
-    return copies[copies["form"] != ""].astype({"form": "str"})
-
-
-def _copies_of_origin(rows: pd.DataFrame, origin: Origin) -> Iterator[pd.DataFrame]:
-    written = rows
-    if origin.feminine:
-        women = _copies(
-            rows, [womens_forms(form, origin.feminine) for form in rows["form"].tolist()], _WOMEN
-        )
-        written = pd.concat([rows, women], ignore_index=True)
-        yield women
-    if origin.respellings:
-        yield _copies(rows, respelt(rows["form"].tolist(), origin.respellings), _RESPELT)
-    if origin.script_copies:
-        scripts = other_scripts(written["form"].tolist(), origin.script_copies)
-        for forms in scripts:
-            yield _copies(written, forms, _OTHER_SCRIPT if len(scripts) == 1 else _RARE_SCRIPT)
-    # Registers drop accents, and write other scripts in Latin letters.
-    marked = written[~written["form"].str.fullmatch("[a-z' ]+")]
-    alphabetic = marked["form"].str.contains(_ALPHABETS)
-    for part, shares in ((marked[alphabetic], _ROMANISED), (marked[~alphabetic], _FOLDED)):
-        yield _copies(part, text.fold_all(part["form"].tolist()), shares)
-
-
-def _added_spellings(rows: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
-    copies = [rows[:0]]
-    by_label = dict(iter(rows[rows["count"] >= _MIN_COPIED].groupby("label")))
-    for origin in atlas.origins:
-        if origin.name in by_label:
-            copies += _copies_of_origin(by_label[origin.name], origin)
-    added = pd.concat(copies, ignore_index=True)
-    return added.assign(form=text.normalize_all(added["form"].tolist()))
-
-
-def _with_leaders_ahead(rows: pd.DataFrame, persons: pd.DataFrame, atlas: Atlas) -> pd.DataFrame:
-    """Cut back the other origins of each reviewed name, where they would outrank its first."""
-    reviewed = persons[persons["world_source"] == surname_table.REVIEWED]
-    leaders = reviewed.sort_values("count", kind="stable").groupby("form")["label"].last()
-    sizes = rows.groupby("label")["count"].sum()
-    prior = atlas.world_bearers(sizes.index.tolist()) ** _PRIOR_POWER
-    standing = rows["count"] * rows["label"].map(prior / label_sizes(sizes))
-    leads = rows["label"] == rows["form"].map(leaders)
-    ahead = standing.where(leads, 0).groupby(rows["form"]).transform("sum")
-    behind = standing.where(~leads, 0).groupby(rows["form"]).transform("sum")
-    cut = (_RUNNERS_UP * ahead / behind).clip(upper=1).where(~leads & (ahead > 0), 1)
-    return rows.assign(count=rows["count"] * cut, weight=rows["weight"] * cut)
+def given_forms(persons: pd.DataFrame) -> pd.Series:
+    """The normal form of each person's first given name, or blank."""
+    codes, distinct = pd.factorize(persons["given"])
+    forms = text.normalize_all([next(iter(telling_words(name)), "") for name in distinct.tolist()])
+    usable = np.where(encode(forms).status == text.OK, np.array(forms, object), "")
+    return pd.Series(usable[codes], persons.index, object)
 
 
 def _counted(persons: pd.DataFrame, forms: pd.Series) -> pd.DataFrame:
@@ -99,47 +34,24 @@ def _counted(persons: pd.DataFrame, forms: pd.Series) -> pd.DataFrame:
     return rows.groupby(["label", "form"], as_index=False)[["count"]].sum()
 
 
-def _as_labelled(persons: pd.DataFrame) -> Cleaned:
+def as_labelled(persons: pd.DataFrame) -> Enriched:
     rows = _counted(persons, persons["form"])
-    return Cleaned(
+    return Enriched(
         rows, _counted(persons, given_forms(persons)) if "given" in persons else rows[:0]
     )
 
 
-def _with_settled(corpus: Cleaned, settled: pd.DataFrame) -> Cleaned:
-    own = _as_labelled(settled)
+def with_settled(corpus: Enriched, settled: pd.DataFrame) -> Enriched:
+    """With the people whose labels data.extra settles, in place of any that it overrules."""
+    if settled.empty:
+        return corpus
+    own = as_labelled(settled)
     surnames = pd.concat([corpus.surnames[~overruled(corpus.surnames, settled)], own.surnames])
     both = (surnames, pd.concat([corpus.given, own.given]))
-    return Cleaned(*(_counted(rows, rows["form"]) for rows in both))
+    return Enriched(*(_counted(rows, rows["form"]) for rows in both))
 
 
-def enrich_rows(
-    persons: pd.DataFrame,
-    held_out: Collection[str],
-    atlas: Atlas,
-    seed: int,
-    *,
-    clean_labels: str,
-    keep_label: float,
-    add_spellings: bool,
-) -> Enriched:
-    """No added row has a fold that is in `held_out`."""
-    world = is_world(persons)
-    atlas = atlas.with_origins(new_groups(persons))
-    persons, settled = set_apart(persons)
-    if clean_labels == "always" or (clean_labels == "world" and world):
-        rows, given = cleaned_by_model(persons, atlas if world else Atlas(), keep_label, seed)
-    else:
-        rows, given = _as_labelled(persons)
-    if len(settled):
-        rows, given = _with_settled(Cleaned(rows, given), settled)
-        persons = persons[~persons["form"].isin(settled["form"].unique())]
-    rows = rows.assign(weight=spelling_weights(rows))
-    if world and add_spellings:
-        added = _added_spellings(rows, atlas)
-        folds = pd.Index(text.fold_all(added["form"].tolist()), dtype=object)
-        usable = ~folds.isin(held_out) & (folds != "") & (folds.str.len() <= text.MAX_LENGTH)
-        rows = pd.concat([rows, added[usable]])
-    rows = rows.groupby(["label", "form"], as_index=False)[["count", "weight"]].sum()
-    rows = _with_leaders_ahead(rows, persons, atlas) if world else rows
-    return Enriched(rows, given.assign(weight=spelling_weights(given)).reset_index(drop=True))
+def weighed(rows: Enriched) -> Enriched:
+    return Enriched(
+        *(own.assign(weight=spelling_weights(own)).reset_index(drop=True) for own in rows)
+    )

@@ -11,7 +11,6 @@ import pandas as pd
 from onoma.errors import OnomaError
 from onoma.names.text import label_key
 from onoma.prepare.normalize import MIXED, PERSON_COLUMNS, check_labels, tidy_rows
-from onoma.world.atlas import Atlas
 
 # In learning spellings. A count from a census would otherwise dwarf the rest of its label.
 _FEWEST_BEARERS, _MOST_BEARERS = 1, 20
@@ -51,11 +50,11 @@ def _group_of(label: str, named: set[str], groups: dict[str, str]) -> str:
 
 
 def add_extra(
-    corpus: pd.DataFrame, table: pd.DataFrame, atlas: Atlas
+    corpus: pd.DataFrame, table: pd.DataFrame, origins: dict[str, str]
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Normalized rows with the extra ones after them, and a report on those, which holds no names."""
+    """Normalized rows with the extra ones after them, and a report on those, which holds no names.
+    `origins` are the shipped ones, each with its group."""
     known = set(corpus["label"].unique())
-    origins = atlas.groups([origin.name for origin in atlas.origins])
     groups = origins if known - {MIXED} <= set(origins) else {}
     blank = pd.Series("", table.index)
     table = table.assign(

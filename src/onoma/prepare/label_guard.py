@@ -5,7 +5,8 @@ from collections.abc import Collection
 import numpy as np
 import pandas as pd
 
-from onoma.answers.classifier import shipped
+from onoma.answers.folder import shipped
+from onoma.answers.intake import name_reader
 from onoma.errors import OnomaError
 from onoma.names.text import label_key
 
@@ -52,7 +53,7 @@ def check_labels_are_no_names(rows: pd.DataFrame, known: Collection[str], chosen
         )
     if chosen:
         return
-    if len(own) > _FEW_LABELS and np.mean(shipped().name_reader.are_known(list(own.index))) > 0.7:
+    if len(own) > _FEW_LABELS and np.mean(name_reader().are_known(list(own.index))) > 0.7:
         raise OnomaError(
             f"the labels, such as {own.index[0]!r}, look like people's names. {_WHICH_COLUMN}"
         )

@@ -16,11 +16,6 @@ MIXED = "(mixed)"  # the label of a row whose source tells no one origin. It tea
 PERSON_COLUMNS = ["given", "country", "sex", "world_source"]
 
 
-def is_world(rows: pd.DataFrame) -> bool:
-    """Only the world corpus has these together, and so only its labels are ever cleaned unasked."""
-    return all(name in rows for name in ("given", "country", "world_source"))
-
-
 def merge_label_spellings(labels: pd.Series) -> tuple[pd.Series, dict[str, list[str]]]:
     """Give labels that differ only in case or spacing their commonest spelling."""
     spellings: dict[str, list[str]] = {}
@@ -48,9 +43,10 @@ def merge_duplicates(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
 
 
 def tidy_rows(
-    rows: pd.DataFrame, label_map: Mapping[str, str]
+    rows: pd.DataFrame, label_map: Mapping[str, str], given_alone: bool = False
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
-    """Rows need `surname`, `label` and `count`. The report holds labels and numbers, no names."""
+    """Rows need `surname`, `label` and `count`; with `given_alone`, a surname may be blank.
+    The report holds labels and numbers, no names."""
     unlabelled = rows["label"].str.strip() == ""
     unused = set(map(text.label_key, label_map)) - set(map(text.label_key, rows["label"].unique()))
     if unused:
@@ -64,7 +60,7 @@ def tidy_rows(
     if "status" in rows:  # from screening
         status = np.where(rows["status"], rows["status"], status)
     usable = status == text.OK
-    if is_world(rows):  # its lists of given names have no surnames
+    if given_alone:
         usable |= (rows["surname"] == "").to_numpy()
     reasons = np.select(
         [~usable, unlabelled, labels == "", rows["count"] == 0],
@@ -98,10 +94,10 @@ def tidy_rows(
 
 
 def normalize_rows(
-    rows: pd.DataFrame, label_map: Mapping[str, str]
+    rows: pd.DataFrame, label_map: Mapping[str, str], given_alone: bool = False
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """`tidy_rows`, for data that must be enough to train on."""
-    merged, report = tidy_rows(rows, label_map)
+    merged, report = tidy_rows(rows, label_map, given_alone)
     check_labels(merged["label"])
     return merged, report
 

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from onoma.arrays import Array
 from onoma.prepare.extra import is_extra, is_listed
 from onoma.prepare.normalize import MIXED, PERSON_COLUMNS, merge_duplicates
-from onoma.world.sources import surname_table
 
 SIDES = ("train", "val", "test")
 _COLUMNS = ["surname", "label", "count", "form", "fold"]
@@ -103,13 +103,12 @@ def _without_leaks(rows: pd.DataFrame, sides: pd.Series) -> tuple[pd.Series, dic
     return sides, leaked
 
 
-def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) -> list[pd.Series]:
+def _hold_out_bearers(
+    train: pd.DataFrame, whole: Array, share: float, sides: int, seed: int
+) -> list[pd.Series]:
     """Counts for training and for each side. Every fold and every label keeps a bearer in training."""
     units = train["count"].round().clip(lower=1).to_numpy(np.int64)
     drawn = np.random.default_rng(seed).multinomial(units, [1 - sides * share, *[share] * sides])
-    whole = is_listed(train).to_numpy()  # the user has settled these names
-    if "world_source" in train:  # the table's rows stand for no people who could be drawn
-        whole = whole | surname_table.is_from_table(train)
     drawn[whole] = 0
     drawn[whole, 0] = units[whole]
     stays = pd.Series(drawn[:, 0], train.index)
@@ -120,7 +119,16 @@ def _hold_out_bearers(train: pd.DataFrame, share: float, sides: int, seed: int) 
     return [(train["count"] * (part / units)) for part in drawn.T]
 
 
-def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed: int) -> Split:
+def split_rows(
+    rows: pd.DataFrame,
+    val: float,
+    test: float,
+    bearers: float,
+    seed: int,
+    undrawn: Array | bool = False,
+) -> Split:
+    """`undrawn` marks rows that stand for no people who could be held out."""
+    whole = is_listed(rows) | undrawn  # the user has settled the listed names
     sides, leaked = _without_leaks(rows, _sides(rows, {"val": val, "test": test}, seed))
     # A listed name that is held out is scored by the user's label alone.
     sides = sides.mask(is_listed(rows) & ~is_extra(rows) & (sides != "train"), "")
@@ -141,7 +149,9 @@ def split_rows(rows: pd.DataFrame, val: float, test: float, bearers: float, seed
 
     train = rows[sides == "train"]
     held_sides = [side for side, share in (("val", val), ("test", test)) if share]
-    kept, *held = _hold_out_bearers(train, bearers, len(held_sides), seed)
+    kept, *held = _hold_out_bearers(
+        train, whole[train.index].to_numpy(), bearers, len(held_sides), seed
+    )
     known = {
         side: train.assign(count=counts) for side, counts in zip(held_sides, held, strict=True)
     }

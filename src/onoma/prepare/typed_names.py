@@ -3,19 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from onoma.answers.classifier import shipped
+from onoma.answers.intake import look_like_full_names, name_reader
 from onoma.errors import OnomaError
 from onoma.names import text
 from onoma.names.batch import encode
 from onoma.names.keys import name_keys
 from onoma.parsing import screening
-from onoma.parsing.name_order import spaced_sample
 
 
 def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
     """The rows with a `status`, and with any full names as `surname` and `given`."""
-    sample = spaced_sample(rows["surname"].tolist()) if full_name is None else None
-    if sample and shipped().name_reader.holds_full_names(*sample):
+    if full_name is None and look_like_full_names(rows["surname"].tolist()):
         raise OnomaError(
             "the names are full names. Set data.full_name to true to take them apart, "
             "or to false to learn them whole"
@@ -24,7 +22,7 @@ def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
     if "given" in rows:
         rows = rows.assign(given=pd.array(screening.screen(rows["given"].tolist())[0], "str"))
     if full_name:
-        surnames, given, status = shipped().name_reader.split(distinct.tolist(), "auto")
+        surnames, given, status = name_reader().split(distinct.tolist(), "auto")
         found = pd.Series(pd.array(given, "str")[codes], rows.index)
         rows = rows.assign(
             given=rows["given"].replace("", None).fillna(found) if "given" in rows else found

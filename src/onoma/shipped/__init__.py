@@ -4,9 +4,7 @@ from pathlib import Path
 
 PACKAGE = Path(__file__).resolve().parents[1]
 SHIPPED_MODEL = PACKAGE / "shipped" / "model"
-
-
-def pipeline_files() -> Path:
-    """The folder with params.yaml and the rest: packaged in a wheel, or the checkout itself."""
-    packaged = PACKAGE / "pipeline"
-    return packaged if packaged.is_dir() else PACKAGE.parents[1]
+# The folder with params.yaml and the rest: packaged in a wheel, or else the checkout itself.
+PIPELINE = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parents[1]
+VERSION_FILE = "onoma-version.txt"  # in a project
+TABLES = PIPELINE / "data"

@@ -25,7 +25,7 @@ def _with_imports_of(name: str, source: str) -> str:
     return source
 
 
-def copy_code(parent: Path, with_shipped_model: bool) -> Path:
+def copy_code(parent: Path, with_shipped_model: bool, family_file: Path | None) -> Path:
     """Returns the new package's folder. Only copies of the same code have the same name."""
     copy = parent / "onoma"
     left_out = ["__pycache__", "pipeline", *([] if with_shipped_model else ["model"])]
@@ -35,6 +35,8 @@ def copy_code(parent: Path, with_shipped_model: bool) -> Path:
         copy_function=shutil.copyfile,
         ignore=shutil.ignore_patterns(*left_out),
     )
+    if family_file:
+        shutil.copyfile(family_file, copy / "models" / family_file.name)
     contents = hashlib.sha256()
     for file in sorted(file for file in copy.rglob("*") if file.is_file()):
         contents.update(file.relative_to(copy).as_posix().encode() + file.read_bytes())

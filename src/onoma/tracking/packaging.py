@@ -12,8 +12,10 @@ import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.fields import Request, prediction_fields
 from onoma.answers.folder import WEIGHTS
+from onoma.answers.scorer import Scorer
+from onoma.parsing.people import People
 from onoma.shipped import PACKAGE, SHIPPED_MODEL
 from onoma.tracking.artifacts import local_path
 from onoma.tracking.code_copy import copy_code
@@ -34,8 +36,8 @@ _LIBRARIES = (
 )
 
 
-def _signature(classifier: Classifier) -> ModelSignature:
-    fields = classifier.predict(_EXAMPLE).columns
+def _signature(scorer: Scorer) -> ModelSignature:
+    fields = prediction_fields(scorer, People([]), Request())
     # Optional, since a required column may hold no missing value.
     outputs = [
         ColSpec("double" if name.endswith("_p") else "string", name, required=False)
@@ -50,10 +52,10 @@ def _signature(classifier: Classifier) -> ModelSignature:
 
 
 @contextmanager
-def _importable_copy(with_shipped_model: bool) -> Iterator[Path]:
+def _importable_copy(with_shipped_model: bool, family_file: Path | None) -> Iterator[Path]:
     """MLflow runs the model's file while it logs it, before it has put `code_paths` on sys.path."""
     with tempfile.TemporaryDirectory() as scratch:
-        code = copy_code(Path(scratch), with_shipped_model)
+        code = copy_code(Path(scratch), with_shipped_model, family_file)
         sys.path.append(scratch)
         try:
             yield code
@@ -75,17 +77,17 @@ def _copy_to_run(model_uri: str) -> None:
             mlflow.log_artifacts(copy, "model")
 
 
-def log_model(classifier: Classifier, folder: Path, family: str) -> None:
+def log_model(scorer: Scorer, folder: Path, family_file: Path | None = None) -> None:
     """Log to the active run. onoma is not on PyPI, so its code travels with the model."""
-    libraries = _LIBRARIES + classifier.model.libraries
-    reads_full_names = classifier.given and classifier.given.name_orders and classifier.lexicon
-    with _importable_copy(with_shipped_model=not reads_full_names) as code:
+    libraries = (*_LIBRARIES, *scorer.model.libraries)
+    artifacts = {"model": str(folder)} | ({"family": str(family_file)} if family_file else {})
+    with _importable_copy(not scorer.name_reader, family_file) as code:
         logged = mlflow.pyfunc.log_model(
-            name=family,
+            name=scorer.model.family,
             python_model=str(code / _SERVED),
-            artifacts={"model": str(folder)},
+            artifacts=artifacts,
             code_paths=[str(code)],
-            signature=_signature(classifier),
+            signature=_signature(scorer),
             input_example=pd.DataFrame({"surname": _EXAMPLE}),
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in libraries],
         )

@@ -7,7 +7,8 @@ import mlflow
 from mlflow import MlflowClient
 from mlflow.entities import Run
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.folder import read_scorer
+from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
 from onoma.tracking.store import open_store
 
@@ -52,12 +53,12 @@ def register(run_name: str, name: str, alias: str, experiment: str | None) -> st
     return str(version)
 
 
-def load_logged(uri: str) -> Classifier:
-    """Reads only the model folder, so none of the logged code runs."""
+def load_logged(uri: str, family_file: Path | None) -> Scorer:
+    """None of the logged code runs, but for the file of a user's own family, beside the folder."""
     with open_store(read_only=True), tempfile.TemporaryDirectory() as scratch:
         downloaded = Path(mlflow.artifacts.download_artifacts(uri, dst_path=scratch))
         # The one nearest the top, since the logged code may hold the shipped model.
         found = min(downloaded.rglob("model.json"), key=lambda f: len(f.parts), default=None)
         if found is None:
             raise OnomaError(f"{uri} holds no onoma model. A run's is at runs:/RUN_ID/model")
-        return Classifier.load(found.parent)
+        return read_scorer(found.parent, family_file or next(found.parents[1].glob("*.py"), None))

@@ -10,7 +10,7 @@ from typing import Any
 
 from mlflow.entities import Dataset, DatasetInput, Metric
 
-from onoma.training.job import starts_from
+from onoma.answers.scorer import Scorer
 
 _MAX_VALUE = 6000  # characters, MLflow's limit on a param
 
@@ -28,11 +28,11 @@ def _flat(values: Mapping[str, Any], separator: str, prefix: str = "") -> dict[s
 
 @dataclass(frozen=True)
 class Result:
-    family: str
+    scorer: Scorer
     model_folder: Path
+    family_file: Path | None  # of a user's own family
     metrics_folder: Path
     pipeline_settings: Mapping[str, Any]  # nested, as in params.yaml
-    family_settings: Mapping[str, Mapping[str, Any]]  # of the family and its members, by name
     training_seconds: float | None  # None for a model that was trained elsewhere
     commit: str
 
@@ -42,11 +42,11 @@ class Result:
     def params(self) -> dict[str, str]:
         """The family's settings go by their bare names, so that families share a row."""
         params = _flat(self.pipeline_settings, ".")
-        params["starts_from"] = starts_from(self.family_settings)
-        for family, settings in self.family_settings.items():
+        model = self.scorer.model
+        params["starts_from"] = "shipped" if model.builds_on_shipped else "nothing"
+        for settings in self.scorer.info["params"]["models"].values():
             for key, value in _flat(settings, ".").items():
-                bare = family == self.family and key not in params
-                params[key if bare else f"{family}.{key}"] = value
+                params[f"{model.family}.{key}" if key in params else key] = value
         return {key: str(value)[:_MAX_VALUE] for key, value in params.items()}
 
     def metrics(self) -> list[Metric]:

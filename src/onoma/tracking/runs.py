@@ -7,7 +7,6 @@ import os
 import mlflow
 from mlflow import MlflowClient
 
-from onoma.answers.classifier import Classifier
 from onoma.tracking.packaging import log_model
 from onoma.tracking.result import Result
 from onoma.tracking.store import experiment_id, is_remote, open_store, store_lock
@@ -45,14 +44,14 @@ def _is_logged(client: MlflowClient, experiment: str, fingerprint: str, name: st
 
 def log_run(result: Result, experiment_name: str, upload_names: bool) -> str:
     """Returns what it did, in words."""
-    classifier = Classifier.load(result.model_folder)
-    with_names = upload_names or classifier.info["public_data"] or not is_remote()
+    scorer = result.scorer
+    with_names = upload_names or scorer.info["public_data"] or not is_remote()
     fingerprint = _fingerprint(result, with_names)
     dvc_name = os.environ.get("DVC_EXP_NAME")
-    name = dvc_name or f"{result.family}-{fingerprint[:6]}"
+    name = dvc_name or f"{scorer.model.family}-{fingerprint[:6]}"
     tags = {
         "onoma.fingerprint": fingerprint,
-        "data.sha256": classifier.info["data_sha256"],
+        "data.sha256": scorer.info["data_sha256"],
         "mlflow.source.git.commit": result.commit,
         "mlflow.source.name": "dvc.yaml",
         "dvc.experiment": dvc_name or "",
@@ -69,8 +68,8 @@ def log_run(result: Result, experiment_name: str, upload_names: bool) -> str:
             client.log_inputs(run_id, [result.dataset()])
             for file in _WITHOUT_NAMES + (("report.html",) if with_names else ()):
                 mlflow.log_artifact(str(result.metrics_folder / file))
-            if with_names or not classifier.holds_names:
-                log_model(classifier, result.model_folder, result.family)
+            if with_names or not scorer.holds_names:
+                log_model(scorer, result.model_folder, result.family_file)
         # Duration is the end less the start. The start stays, since it tells which run is newest.
         training_ms = round(1000 * (result.training_seconds or 0))
         client.set_terminated(run_id, end_time=run.info.start_time + training_ms)

@@ -1,6 +1,5 @@
 """The MLflow model's code: `surname` in, and `given` and `country` if there are any; the usual fields out."""
 
-from collections import Counter
 from typing import Any
 
 import mlflow.models
@@ -58,7 +57,7 @@ class SurnameModel(mlflow.pyfunc.PythonModel):  # type: ignore[name-defined, mis
         options = params or {}
         country = options.get("country") or ""
         try:
-            self.classifier.country_rows(country or None, 0, Counter())  # refuses an unknown one
+            self.classifier.predict_proba([], country=country or None)  # refuses an unknown one
             fields = self.classifier.predict(
                 model_input["surname"],
                 int(options.get("top_k", 3)),

@@ -6,17 +6,11 @@ import numpy as np
 import torch
 
 from onoma.arrays import Array
-from onoma.models._network import NetworkSettings
+from onoma.models._settings import NetworkSettings
 from onoma.names.vectorizer import Vectorizer
 from onoma.training.examples import Examples
 
 _MIN_STEPS_PER_EPOCH = 25  # small data gets small batches
-
-
-def _cap_per_label(sizes: Array, rows: int) -> int:
-    """The highest cap on each label's rows that keeps their sum within `rows`."""
-    caps = range(1, sizes.max() + 1)
-    return max(bisect.bisect(caps, rows, key=lambda cap: np.minimum(sizes, cap).sum()), 1)
 
 
 class Batches:
@@ -29,37 +23,27 @@ class Batches:
         settings: NetworkSettings,
         device: torch.device,
     ) -> None:
-        pairs = examples.weights.tocoo()
-        self.forms, self.labels = pairs.coords
-        self.settings = settings
         self.device = device
-        self.lengths, self.places = np.zeros((2, len(examples.forms)), np.int64)
+        # Each name is a column, in the tensor of all the names of its length.
         self.indices = {}
-        for rows, codes in vectorizer.transform(examples.batch):
-            self.lengths[rows], self.places[rows] = len(codes), np.arange(len(rows))
-            self.indices[len(codes)] = torch.from_numpy(codes).to(device)
+        self.lengths, self.places = np.zeros((2, len(examples.forms)), np.int64)
+        for names, codes in vectorizer.transform(examples.batch):
+            self.indices[len(codes)] = torch.from_numpy(codes).to(device)  # [length, names]
+            self.lengths[names], self.places[names] = len(codes), np.arange(len(names))
 
-        # A label over the cap gives a new sample of its rows to each epoch, heavy rows more often.
-        sizes, totals = np.bincount(self.labels), np.bincount(self.labels, pairs.data)
-        drawn = np.minimum(sizes, _cap_per_label(sizes, settings.max_rows_per_epoch))
-        if settings.draws_per_label:
-            drawn = np.full(len(sizes), settings.draws_per_label)
-        self.rates = np.where(
-            (drawn == sizes)[self.labels], 1, pairs.data * (drawn / totals)[self.labels]
-        )
-        mix = drawn ** (1 - settings.class_weights)
-        weights = (
-            pairs.data
-            / totals[self.labels]
-            / self.rates
-            * mix[self.labels]
-            * drawn.sum()
-            / mix.sum()
-        )
-        self.mix = mix / mix.sum()
-        self.weights = torch.tensor(weights, dtype=torch.float32, device=device)
-        self.targets = torch.tensor(self.labels, dtype=torch.int64, device=device)
+        # A row is a name with one of its labels. On small data, each epoch draws each row once.
+        rows = examples.weights.tocoo()
+        self.forms, labels = rows.coords
+        self.targets = torch.tensor(labels, dtype=torch.int64, device=device)
+        share = rows.data / np.bincount(labels, rows.data)[labels]  # each row's, of its label
+        drawn, self.rates = _capped(labels, share, settings)
         self.size = int(np.clip(drawn.sum() // _MIN_STEPS_PER_EPOCH, 1, settings.batch_size))
+
+        # The loss gives each label its place in `mix`, however often its rows are drawn.
+        mix = drawn ** (1 - settings.class_weights)
+        self.mix = mix / mix.sum()
+        weights = share * self.mix[labels] * drawn.sum() / self.rates
+        self.weights = torch.tensor(weights, dtype=torch.float32, device=device)
 
     def epoch(self, random: np.random.Generator) -> list[Array]:
         times = np.floor(self.rates + random.random(len(self.rates))).astype(np.int64)
@@ -76,3 +60,15 @@ class Batches:
         places = torch.from_numpy(self.places[forms]).to(self.device)
         indices = self.indices[self.lengths[forms[0]]].index_select(1, places)
         return indices, self.targets[picks], self.weights[picks]
+
+
+def _capped(labels: Array, share: Array, settings: NetworkSettings) -> tuple[Array, Array]:
+    """How many rows an epoch draws from each label, and how often it draws each row. A label over
+    the cap gives a new sample to each epoch, its heavy rows more often."""
+    sizes = np.bincount(labels)
+    caps = range(1, sizes.max() + 1)
+    cap = bisect.bisect(caps, settings.max_rows_per_epoch, key=lambda n: np.minimum(sizes, n).sum())
+    drawn = np.minimum(sizes, max(cap, 1))
+    if settings.draws_per_label:
+        drawn = np.full(len(sizes), settings.draws_per_label)
+    return drawn, np.where((drawn == sizes)[labels], 1, share * drawn[labels])

@@ -1,5 +1,6 @@
 """Fits a trained model's probabilities and its `uncertain` threshold on held-out rows."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
@@ -15,9 +16,9 @@ from onoma.training.mixing import fit_mixing
 _MIN_THRESHOLD = 0.5  # an answer that is more likely wrong than right is never `ok`
 
 
-def default_prior(sizes: Array, balance: float) -> Array:
+def default_prior(sizes: Mapping[str, float], balance: float) -> Array:
     """The labels' sizes, with `balance` of their differences taken out."""
-    prior: Array = sizes ** (1 - balance)
+    prior: Array = np.array([*sizes.values()]) ** (1 - balance)
     return (prior / prior.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 

@@ -59,6 +59,13 @@ class Examples:
     def batch(self) -> Batch:
         return encode(self.forms)
 
+    def rows(self, places: Array | slice) -> pd.DataFrame:
+        """Some of the (form, label) pairs, with their weights as `count`."""
+        pairs = self.weights.tocoo()
+        forms, labels = (own[places] for own in pairs.coords)
+        columns = {"form": [self.forms[n] for n in forms], "label": np.array(self.labels)[labels]}
+        return pd.DataFrame(columns).assign(count=pairs.data[places])
+
     @cached_property
     def sample(self) -> "HeldOut":
         """Some training rows, weighted as held-out rows are, for the training curves."""
@@ -66,9 +73,7 @@ class Examples:
         chances = pairs.data.astype(float)
         size = min(max(pairs.nnz // 20, 500), 10_000)  # few, so that an epoch hardly slows
         drawn = np.random.default_rng(0).choice(pairs.nnz, size, p=chances / chances.sum())
-        forms, labels = (places[np.unique(drawn)] for places in pairs.coords)
-        rows = {"form": [self.forms[n] for n in forms], "label": np.array(self.labels)[labels]}
-        return HeldOut.of(pd.DataFrame(rows), self.labels)
+        return HeldOut.of(self.rows(np.unique(drawn)), self.labels)
 
 
 @dataclass(frozen=True)
@@ -99,6 +104,11 @@ class HeldOut:
     def where(self, kept: Array) -> Self:
         return type(self)(list(compress(self.forms, kept)), self.targets[kept], self.weights[kept])
 
+    def of_targets(self, values: Array) -> Array:
+        """From [rows, labels], each row's value for its own label."""
+        own: Array = values[np.arange(len(values)), self.targets]
+        return own
+
     def weights_under(self, mix: Array) -> Array:
         """The rows' weights where labels occur in this mix."""
         weights: Array = self.weights * mix[self.targets]
@@ -111,7 +121,7 @@ class HeldOut:
 
         def at_scale(scale: float) -> tuple[float, float]:
             logs = special.log_softmax(scale * scores + np.log(mix), axis=1)
-            loss = -logs[np.arange(len(logs)), self.targets] @ weights
+            loss = -self.of_targets(logs) @ weights
             return float(loss), float((logs.argmax(axis=1) == self.targets) @ weights)
 
         return min(map(at_scale, _SCALES))
@@ -124,3 +134,8 @@ class Validation(NamedTuple):
     @classmethod
     def of(cls, val: pd.DataFrame, val_people: pd.DataFrame, labels: list[str]) -> Self:
         return cls(HeldOut.of(val, labels), HeldOut.of(val_people, labels, by_bearers=True))
+
+    @classmethod
+    def nothing(cls, labels: list[str]) -> Self:
+        rows = pd.DataFrame(columns=["form", "label", "count"])
+        return cls.of(rows, rows, labels)

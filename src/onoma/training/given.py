@@ -4,17 +4,18 @@ from dataclasses import replace
 
 import numpy as np
 import pandas as pd
-from scipy import optimize
 
 from onoma.answers.given import GivenNames, combined
 from onoma.answers.scorer import Scorer
+from onoma.models._settings import NgramSettings
+from onoma.models.ngram import NGram
 from onoma.names.vectorizer import Vectorizer
 from onoma.parsing.people import People
 from onoma.training.calibrate import fit_threshold
 from onoma.training.examples import Examples, HeldOut, Validation
 from onoma.training.job import Job
 from onoma.training.lexicon import count_names
-from onoma.training.ngram import fit as ngram
+from onoma.training.search import best_constants
 
 _FEW_BEARERS = 10  # a label with so many given names is half known
 # Of `weight` and `floor`. Wrong labels push the floor up, until Robert E. Lee stays Korean.
@@ -23,7 +24,7 @@ _PULL = 5  # of their starting values, in held-out people
 
 
 def train_given(
-    rows: pd.DataFrame, labels: list[str], settings: ngram.Settings, seed: int
+    rows: pd.DataFrame, labels: list[str], settings: NgramSettings, seed: int
 ) -> GivenNames | None:
     """`rows` are as the enriched surnames are. None where there are no given names."""
     rows = rows[rows["label"].isin(labels)]
@@ -31,12 +32,10 @@ def train_given(
         return None
     examples = Examples.of(rows, labels)
     vectorizer = Vectorizer.fit(examples.batch, True, 1)
-    job = Job(
-        examples, Validation.of(rows[:0], rows[:0], labels), vectorizer, {"ngram": settings}, seed
-    )
+    job = Job(NGram, settings, examples, Validation.nothing(labels), vectorizer, seed)
     bearers = examples.counts.sum(axis=0)
     return GivenNames(
-        ngram.fit("ngram", job).model,  # type: ignore[arg-type]
+        job.fit().model,  # type: ignore[arg-type]
         count_names(examples, max(settings.max_lexicon, 1)),
         vectorizer,
         (bearers / (bearers + _FEW_BEARERS)).astype(np.float32),
@@ -61,14 +60,19 @@ def weigh_given(given: GivenNames, scorer: Scorer, people: pd.DataFrame) -> Give
         evidence = combined(surnames, model.factors(*fits))
         return scorer.calibration.probabilities(evidence, scorer.prior)
 
-    def loss(values: np.ndarray) -> float:
-        chances = probabilities(tried(values))[np.arange(len(weights)), held.targets]
-        drift = values - start
-        return float(_PULL * (weights @ weights) * (drift @ drift) - weights @ np.log(chances))
+    def chances(values: np.ndarray) -> np.ndarray:
+        return held.of_targets(probabilities(tried(values)))
 
-    options = {"xatol": 0.005, "fatol": 1e-4, "initial_simplex": start * (1 - np.eye(3, 2) * 0.3)}
     fitted = tried(
-        optimize.minimize(loss, start, (), "Nelder-Mead", bounds=_BOUNDS, options=options).x
+        best_constants(
+            chances,
+            weights,
+            start,
+            np.array(_BOUNDS),
+            pull=_PULL,
+            steps=-0.3 * start,
+            tolerance=0.005,
+        )
     )
     precision = scorer.calibration.precision
     return replace(

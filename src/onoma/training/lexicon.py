@@ -5,16 +5,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, sparse
+from scipy import sparse
 
 from onoma.answers.calibration import Calibration
-from onoma.answers.scorer import LISTED_BEARERS
 from onoma.arrays import Array
 from onoma.names.batch import MARKED_LATIN, encode
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
-from onoma.names.lexicon import Lexicon
+from onoma.names.lexicon import LISTED_BEARERS, Lexicon
 from onoma.training.examples import Examples, HeldOut
+from onoma.training.search import best_constants
 
 _WIDTH = 6  # labels kept for each name
 _FEW_BEARERS = 3000  # added to each label's size, so that a small one's stray bearer is no rule
@@ -129,14 +129,13 @@ def weigh_lexicon(
         spelling_bearers, scale = np.exp(logs).round(3).tolist()
         return replace(lexicon, spelling_bearers=spelling_bearers, scale=scale)
 
-    def loss(logs: Array) -> float:
+    def chances(logs: Array) -> Array:
         evidence = calibration.evidence(scores.copy(), tried(logs), entries)
-        chances = calibration.probabilities(evidence, prior)[np.arange(len(scores)), known.targets]
-        drift = logs - np.log(_START)
-        return float(_PULL * (weights @ weights) * (drift @ drift) - weights @ np.log(chances))
+        return known.of_targets(calibration.probabilities(evidence, prior))
 
-    options = {"xatol": 0.02, "fatol": 1e-4, "initial_simplex": np.log(_START) + np.eye(3, 2) * 0.3}
-    fit = optimize.minimize(
-        loss, np.log(_START), (), "Nelder-Mead", bounds=np.log(_BOUNDS), options=options
+    start, bounds = np.log(_START), np.log(_BOUNDS)
+    return tried(
+        best_constants(
+            chances, weights, start, bounds, pull=_PULL, steps=np.full(2, 0.3), tolerance=0.02
+        )
     )
-    return tried(fit.x)

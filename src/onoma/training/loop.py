@@ -1,6 +1,7 @@
 """The one training loop of all networks."""
 
 import copy
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +13,6 @@ from torch.nn import functional
 
 from onoma.errors import OnomaError, say
 from onoma.files import replacing
-from onoma.models import family_class
 from onoma.models._network import Network, NetworkSettings
 from onoma.training.batches import Batches
 from onoma.training.examples import HeldOut
@@ -20,6 +20,7 @@ from onoma.training.history import Trained, epoch_figures, epoch_progress
 from onoma.training.job import Job
 
 _WARM_UP, _MAX_GRADIENT = 0.1, 5.0
+_ENOUGH_TO_NORMALISE = 8  # names in a batch
 
 
 def choose_device(wanted: str) -> torch.device:
@@ -79,6 +80,7 @@ class Trainer:
         random = np.random.default_rng([self.job.seed, epoch])
         torch.manual_seed(random.integers(2**32))
         self.network.train()
+        norms = [m for m in self.network.modules() if isinstance(m, torch.nn.BatchNorm1d)]
         steps = self.batches.epoch(random)
         for step, rows in enumerate(steps):
             self.optimizer.param_groups[0]["lr"] = self._rate(
@@ -87,6 +89,8 @@ class Trainer:
             indices, targets, weights = self.batches.tensors(rows)
             if hidden := self.settings.character_dropout:  # also teaches the unknown token
                 indices = indices * (torch.rand(indices.shape, device=indices.device) >= hidden)
+            for layer in norms:  # the few names of a rare length go by the running means
+                layer.train(len(rows) >= _ENOUGH_TO_NORMALISE)
             logits = self.network(indices)
             loss = functional.cross_entropy(logits, targets, reduction="none") @ weights
             self.optimizer.zero_grad()
@@ -124,28 +128,36 @@ class Trainer:
 
 
 @contextmanager
-def _denormals_flushed() -> Iterator[None]:
-    """Vanishing gradients would otherwise slow the processor tenfold."""
+def _quick_arithmetic() -> Iterator[None]:
+    """Vanishing gradients would slow the processor tenfold. So would threads that wait for each
+    other on a busy machine, and layers this small gain little from a second one."""
+    threads = torch.get_num_threads()
     torch.set_flush_denormal(True)
+    torch.set_num_threads(threads if "OMP_NUM_THREADS" in os.environ else 1)
     try:
         yield
     finally:
         torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)
 
 
-def fit(family: str, job: Job) -> Trained:
-    settings: NetworkSettings = job.settings[family]
+def fit(job: Job) -> Trained:
+    family = job.family.family
+    settings: NetworkSettings = job.settings.for_rows(job.examples.weights.nnz)
+    if job.verbose and settings != job.settings:
+        changed = sorted(key for key, value in settings if value != getattr(job.settings, key))
+        say("For so many rows: " + ", ".join(f"{k} {getattr(settings, k)}" for k in changed))
     torch.manual_seed(job.seed)
     config = {"n_labels": len(job.examples.labels), "settings": settings.model_dump()}
     batches = Batches(job.examples, job.vectorizer, settings, choose_device(job.device))
-    network = family_class(family)(config, job.vectorizer).to(batches.device)
+    network = job.family(config, job.vectorizer).to(batches.device)
     network.log_mix.copy_(torch.from_numpy(np.log(batches.mix)))
     trainer = Trainer(network, settings, batches, job)
     checkpoint = job.checkpoints and job.checkpoints / f"{family}.pt"
     if checkpoint and checkpoint.exists():
         trainer.resume(checkpoint)
         say(f"Resuming {family} after epoch {len(trainer.history)}.")
-    with _denormals_flushed(), epoch_progress(family, settings.epochs, job.verbose) as show:
+    with _quick_arithmetic(), epoch_progress(family, settings.epochs, job.verbose) as show:
         while not trainer.finished:
             figures = trainer.run_epoch()
             if checkpoint:

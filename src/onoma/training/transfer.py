@@ -5,12 +5,10 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from pydantic import Field
 from scipy import optimize, special
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.folder import read_scorer
 from onoma.arrays import Array
-from onoma.models._settings import NgramSettings
 from onoma.models.ngram import NGram
 from onoma.models.transfer import Base, Transfer, features, parts
 from onoma.names.batch import script_code
@@ -19,7 +17,7 @@ from onoma.names.lexicon import Lexicon
 from onoma.names.text import LATIN
 from onoma.shipped import SHIPPED_MODEL
 from onoma.training.examples import Examples, HeldOut
-from onoma.training.history import Trained
+from onoma.training.history import Trained, epoch_figures
 from onoma.training.job import Job
 from onoma.training.mixing import fit_mixing
 from onoma.training.ngram import fit as ngram
@@ -31,20 +29,9 @@ _WRITERS_LEAD = 2.0  # an origin writes a script if it is within these log-odds 
 _WRITERS_SHARE = 1 / 3  # of a label's evidence
 
 
-class Settings(NgramSettings):
-    penalty: float = Field(gt=0)
-
-
 def _rows(examples: Examples) -> HeldOut:
     """The training rows with their labels balanced, and a sample of the very large labels."""
-    pairs = examples.weights.tocoo()
-    forms, labels = pairs.coords
-    rows = {
-        "form": [examples.forms[n] for n in forms],
-        "label": np.array(examples.labels)[labels],
-        "count": pairs.data,
-    }
-    return HeldOut.of(pd.DataFrame(rows), examples.labels, by_bearers=True)
+    return HeldOut.of(examples.rows(slice(None)), examples.labels, by_bearers=True)
 
 
 def _fit_regression(base: Base, rows: HeldOut, mix: Array, penalty: float) -> Array:
@@ -69,11 +56,11 @@ def _fit_regression(base: Base, rows: HeldOut, mix: Array, penalty: float) -> Ar
 
 
 def _fit_halves(
-    family: str, job: Job, base: Base, mixing: dict[str, float] | None = None
+    job: Job, base: Base, mixing: dict[str, float] | None = None
 ) -> tuple[NGram, Array, list[dict[str, float]]]:
     """The `ngram`, the regression, and the history of the first."""
-    own, history = ngram.fit(family, job, mixing)
-    penalty = job.settings[family].penalty
+    own, history = ngram.fit(job, mixing)
+    penalty = job.settings.penalty
     regression = _fit_regression(base, _rows(job.examples), job.curve_mix, penalty)
     return cast(NGram, own), regression, history
 
@@ -87,9 +74,7 @@ def _deal_rounds(examples: Examples, seed: int) -> Array:
     return rounds[folds]
 
 
-def _cross_validated(
-    family: str, job: Job, base: Base, mixing: dict[str, float]
-) -> tuple[list[Array], HeldOut]:
+def _cross_validated(job: Job, base: Base, mixing: dict[str, float]) -> tuple[list[Array], HeldOut]:
     """Training rows, and their `parts` from models that did not see them."""
     examples = job.examples
     form_rounds = _deal_rounds(examples, job.seed)
@@ -100,9 +85,7 @@ def _cross_validated(
         kept = np.flatnonzero(form_rounds != number)
         forms = [examples.forms[n] for n in kept]
         rest = Examples(forms, examples.labels, examples.counts[kept], examples.weights[kept])
-        own, regression, _ = _fit_halves(
-            family, replace(job, examples=rest, verbose=False), base, mixing
-        )
+        own, regression, _ = _fit_halves(replace(job, examples=rest, verbose=False), base, mixing)
         found[:, rounds == number] = parts(
             base, own, regression, rows.where(rounds == number).batch
         )
@@ -130,18 +113,18 @@ def _scripts_to_read(base: Base, scripts: list[str], examples: Examples) -> list
     ]
 
 
-def fit(family: str, job: Job) -> Trained:
-    shipped = Classifier.load(SHIPPED_MODEL)
+def fit(job: Job) -> Trained:
+    shipped = read_scorer(SHIPPED_MODEL)
     base = Base(
         cast(NGram, shipped.model), cast(Lexicon, shipped.lexicon), shipped.calibration.scale
     )
-    own, regression, history = _fit_halves(family, job, base)
+    own, regression, history = _fit_halves(job, base)
 
     held = job.validation.spellings
     if len(held.targets) >= _ENOUGH_HELD_OUT:
         held_parts = parts(base, own, regression, held.batch)
     else:
-        held_parts, held = _cross_validated(family, job, base, own.config["mixing"])
+        held_parts, held = _cross_validated(job, base, own.config["mixing"])
     weights = fit_mixing(held_parts, held, _START, job.curve_mix).weights
 
     # A script that the rows lack is read through origins alone, so those must decide the label.
@@ -149,9 +132,14 @@ def fit(family: str, job: Job) -> Trained:
     scripts = (
         _scripts_to_read(base, shipped.vectorizer.scripts, job.examples) if led_by_origin else []
     )
-    return job.finished(Transfer(base, own, regression, weights, scripts), history)
+    model = Transfer(base, own, regression, weights, scripts)
+    last = [  # one more point of the curves, for the sum of the two
+        rows.loss_and_accuracy(model.scores(rows.batch), job.curve_mix)
+        for rows in (job.examples.sample, job.validation.spellings)
+    ]
+    return Trained(model, [*history, epoch_figures(len(history) + 1, *last)])
 
 
 def refit(model: Transfer, job: Job) -> Transfer:
-    own, regression, _ = _fit_halves(model.family, job, model.base, model.own.config["mixing"])
+    own, regression, _ = _fit_halves(job, model.base, model.own.config["mixing"])
     return Transfer(model.base, own, regression, model.config["weights"], model.extra_scripts)

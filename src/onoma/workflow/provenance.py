@@ -1,10 +1,9 @@
 """Where a model came from: its data, its params, its commit and its training time."""
 
-import ast
 import hashlib
 import os
 import subprocess
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -12,9 +11,10 @@ from onoma.files import write_text
 from onoma.tables.folders import data_files
 from onoma.tracking.places import project_root, scratch_folder
 from onoma.workflow.params import Params
+from onoma.world import WORLD_FILE
 
-_PUBLIC_CORPORA = {
-    "data/raw/world.csv": "People by citizenship from Wikipedia (name2nat) and Wikidata (damegender), "
+PUBLIC_CORPORA = {
+    WORLD_FILE: "People by citizenship from Wikipedia (name2nat) and Wikidata (damegender), "
     "the surname registers of the US, Spain and Finland, the lists of Faker and mimesis, and onoma's "
     "own model-labelled surnames.",
     "data/raw/tutorial.csv": "The 18-language surnames of Sean Robertson's practical-pytorch.",
@@ -28,29 +28,6 @@ def digest(paths: Iterable[Path]) -> str:
     for path in paths:
         total.update(path.read_bytes())
     return total.hexdigest()
-
-
-def _imported_names(file: Path, source: Path) -> Iterator[Path]:
-    """All that a file imports, as paths with no suffix. Some are classes or libraries, not files."""
-    for node in ast.walk(ast.parse(file.read_bytes(), file)):
-        if isinstance(node, ast.Import):
-            yield from (source.joinpath(*alias.name.split(".")) for alias in node.names)
-        elif isinstance(node, ast.ImportFrom):
-            start = file.parents[node.level - 1] if node.level else source
-            module = start.joinpath(*(node.module or "").split("."))
-            yield from (module, *(module / alias.name for alias in node.names))
-
-
-def with_imports(files: Iterable[Path], source: Path) -> list[Path]:
-    """These files, and each one under `source` that they import, directly or not."""
-    found = list(files)
-    for file in found:  # grows as it goes
-        for name in _imported_names(file, source):
-            for module in (name.with_suffix(".py"), name / "__init__.py"):
-                # The package's own front door leads to everything, and shapes no model.
-                if module.is_file() and module not in (*found, source / "onoma/__init__.py"):
-                    found.append(module)
-    return sorted(found)
 
 
 def git_commit() -> str:
@@ -72,28 +49,31 @@ def _files_at(path: Path) -> list[Path]:
     return data_files(path) if path.is_dir() else [path]
 
 
+def extra_files(params: Params) -> list[Path]:
+    return _files_at(extra_path(params)) if params.data.extra else []
+
+
 def describe_data(params: Params) -> dict[str, Any]:
     path = Path(params.data.path)
-    public = _PUBLIC_CORPORA.get(path.as_posix())
+    public = PUBLIC_CORPORA.get(path.as_posix())
     sources = public or "Your own labelled names."
-    files = _files_at(path)
     if params.data.extra:
         sources += f" On top of these, your own rows in {extra_path(params).name}."
-        files += _files_at(extra_path(params))
     return {
         "data": path.name,
         "sources": sources,
         "public_data": bool(public) and not params.data.extra,
-        "data_sha256": digest(files),
+        "data_sha256": digest(_files_at(path) + extra_files(params)),
     }
 
 
-def model_info(data: Mapping[str, Any], params: Params) -> dict[str, Any]:
-    """What `onoma info` shows. `data` is the report of the normalize stage."""
+def model_info(
+    data: Mapping[str, Any], params: Params, settings: Mapping[str, Any]
+) -> dict[str, Any]:
+    """What `onoma info` shows. `data` is the report of the normalize stage; `settings` are the family's."""
     chosen = params.model_dump(include={"model", "seed", "balance", "split", "enrich", "calibrate"})
-    return {
-        **{key: data[key] for key in _DATA_KEYS},
-        "params": chosen | {"models": params.effective_settings()},
+    return {key: data[key] for key in _DATA_KEYS} | {
+        "params": chosen | {"models": {params.model: settings}}
     }
 
 

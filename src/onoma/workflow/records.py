@@ -1,24 +1,31 @@
 """The files that the stages hand to each other."""
 
 import json
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from onoma.answers.folder import read_folder, write_folder
+from onoma.answers.folder import read_folder, read_scorer, restored, write_folder, write_scorer
 from onoma.answers.given import GivenNames
+from onoma.answers.plausibility import Plausibility
+from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
-from onoma.files import replacing, replacing_folder
-from onoma.models import Model, family_class
+from onoma.files import replacing, replacing_folder, write_json
+from onoma.models import Model, under, within
+from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.prepare.enrich import Enriched
 from onoma.prepare.normalize import PERSON_COLUMNS
 from onoma.prepare.split import Split
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import ReadOptions
+from onoma.training.counts import AllRows, Counts
 from onoma.workflow.params import Params
 from onoma.workflow.provenance import extra_path
+from onoma.workflow.recorded import TRAITS, Recorded, record
 
 _PERSONS = "train_persons.parquet"
 
@@ -35,9 +42,7 @@ def read_data(params: Params) -> pd.DataFrame:
 
 
 def read_extra(params: Params) -> pd.DataFrame:
-    """The rows at data.extra, if any. The other keys of `data` describe data.path, not this file."""
-    if not params.data.extra:
-        return pd.DataFrame()
+    """The rows at data.extra. The reading options of `data` describe data.path, not this file."""
     keep = ("given", "country", "sex", "group")
     try:
         return read_labelled(
@@ -45,7 +50,7 @@ def read_extra(params: Params) -> pd.DataFrame:
         )
     except OnomaError as error:
         raise OnomaError(
-            f"data.extra: {error}\nNo option applies to data.extra. A UTF-8 file with the headers "
+            f"data.extra: {error}\nNo reading option applies to data.extra. A UTF-8 file with the headers "
             "surname and label needs none"
         ) from None
 
@@ -101,11 +106,73 @@ def read_vectorizer(path: str) -> Vectorizer:
     return Vectorizer(**read_json(path))
 
 
-def write_trained(folder: str, model: Model) -> None:
-    write_folder(Path(folder), {"family": model.family, "config": model.config}, model.arrays())
+def write_counts(folder: str, counts: Counts) -> None:
+    lexicon = counts.lexicon
+    settings = {
+        "sizes": counts.sizes,
+        "lexicon": lexicon and lexicon.settings(),
+        "limits": counts.plausibility.limits,
+        "scripts": counts.scripts,
+    }
+    arrays = under("lexicon", lexicon.arrays() if lexicon else {})
+    write_folder(Path(folder), settings, arrays | {"odds": counts.plausibility.odds})
 
 
-def read_trained(folder: str, vectorizer: Vectorizer) -> Model:
+def read_counts(folder: str) -> Counts:
     settings, arrays = read_folder(Path(folder))
-    model: Model = family_class(settings["family"]).restore(settings["config"], arrays, vectorizer)
-    return model
+    lexicon = settings["lexicon"] and Lexicon.restore(
+        settings["lexicon"], within("lexicon", arrays)
+    )
+    return Counts(
+        settings["sizes"],
+        lexicon,
+        Plausibility(arrays["odds"], settings["limits"]),
+        settings["scripts"],
+    )
+
+
+def write_all_rows(folder: str, learnt: AllRows | None) -> None:
+    with replacing_folder(Path(folder)) as draft:
+        write_json(draft / "written.json", bool(learnt))  # DVC takes no empty folder
+        if learnt:
+            write_parquet(f"{draft}/enriched.parquet", learnt.surnames)
+            write_given(f"{draft}/given", learnt.given)
+            write_counts(f"{draft}/counts", learnt.counts)
+
+
+def read_all_rows(folder: str) -> AllRows:
+    surnames = pd.read_parquet(f"{folder}/enriched.parquet")
+    return AllRows(surnames, read_given(f"{folder}/given"), read_counts(f"{folder}/counts"))
+
+
+def write_trained(folder: str, model: Model, params: Params, sides: Split) -> None:
+    settings = {name: getattr(model, name) for name in TRAITS}
+    arrays = under("model", model.arrays())
+    if model.libraries and not model.can_refit:
+        held_out = [rows["form"] for side, rows in sides.tables.items() if side != "train"]
+        arrays |= under("recorded", record(model, pd.concat(held_out).unique()))
+    write_folder(
+        Path(folder), settings | {"settings": params.settings(params.model).model_dump()}, arrays
+    )
+
+
+def read_trained(folder: str, vectorizer: Vectorizer, params: Params) -> Model:
+    settings, arrays = read_folder(Path(folder))
+    weights, scores = within("model", arrays), within("recorded", arrays)
+    restore = partial(
+        restored, settings, weights, vectorizer, params.family_file(settings["family"])
+    )
+    return Recorded(settings, weights, scores, restore) if scores else restore()
+
+
+def read_model(folder: str, params: Params) -> Scorer:
+    """data/calibrated or data/model. A network in them is the one in data/trained."""
+    own, trained = (read_json(f"{each}/model.json") for each in (folder, "data/trained"))
+    model = None
+    if trained["libraries"] and own["config"] == trained["config"]:
+        model = read_trained("data/trained", Vectorizer(**own["vectorizer"]), params)
+    return read_scorer(Path(folder), params.family_file(own["family"]), model)
+
+
+def write_model(folder: str, scorer: Scorer, **info: Any) -> None:
+    write_scorer(Path(folder), replace(scorer, info=scorer.info | info))

@@ -7,16 +7,16 @@ import subprocess
 from collections.abc import Callable
 from pathlib import Path
 
+from onoma import __version__
 from onoma.errors import OnomaError
 from onoma.files import write_text
-from onoma.shipped import PACKAGE, pipeline_files
+from onoma.shipped import PIPELINE, VERSION_FILE
 
-# pyproject.toml packages these same paths.
-PIPELINE = (
-    "dvc.yaml", "params.yaml", "stages", "data/dvc.yaml", "data/origins.csv",
-    "data/countries.csv", "data/sources.csv", "data/surnames.csv", "data/tutorial.yaml",
+_FILES = (
+    "dvc.yaml", "params.yaml", "stages", "data/dvc.yaml", "data/tutorial.yaml",
     ".dvc/config", ".dvc/.gitignore", ".dvcignore", ".gitattributes", ".gitignore",
 )  # fmt: skip
+_FAMILIES_README = "Your own families go here: NAME.py, with a block models.NAME in params.yaml.\n"
 _README = """# An onoma project
 
     dvc repro                            # train and evaluate; the settings are in params.yaml
@@ -25,7 +25,7 @@ _README = """# An onoma project
     onoma predict Nakamura --model data/model
 
 Your own names belong in data/private. Git ignores every file that .gitignore does not list.
-The stages run the code in src/onoma, which is yours to change.
+The stages run the installed onoma. Your own families belong in src/families.
 """
 
 
@@ -36,7 +36,7 @@ def _copy(source: Path, target: Path, copy_file: Callable[..., object] = shutil.
             source,
             target,
             copy_function=copy_file,
-            ignore=shutil.ignore_patterns("__pycache__"),
+            ignore=shutil.ignore_patterns("__pycache__", "release.py", "summary.py"),
         )
     else:
         copy_file(source, target)
@@ -70,13 +70,10 @@ def create_project(folder: Path, data: Path | None) -> None:
     if data and not all(path.stat().st_mode & 0o005 for path in (data, *data.resolve().parents)):
         folder.mkdir(parents=True, exist_ok=True)
         folder.chmod(0o700)  # the splits, the model and DVC's cache will hold these names too
-    for name in PIPELINE:
-        _copy(pipeline_files() / name, folder / name)
-    shutil.copytree(
-        PACKAGE,
-        folder / "src/onoma",
-        ignore=shutil.ignore_patterns("__pycache__", "pipeline"),
-    )
+    for name in _FILES:
+        _copy(PIPELINE / name, folder / name)
+    write_text(folder / VERSION_FILE, f"{__version__}\n")
+    write_text(folder / "src/families/README.md", _FAMILIES_README)
     write_text(folder / "README.md", _README)
     # For its owner alone: a closed folder around the original may be all that guards it.
     (folder / "data/private").mkdir(mode=0o700)

@@ -1,5 +1,5 @@
 """The pipeline's steps, one function each. The stages call them one by one, with files between;
-the estimator calls `fit_all`."""
+the estimator calls `fit_rows`."""
 
 from collections import Counter
 from dataclasses import replace
@@ -8,35 +8,37 @@ from typing import Any
 
 import pandas as pd
 
-from onoma.answers.classifier import Classifier
+from onoma.answers.countries import Countries
 from onoma.answers.given import GivenNames
 from onoma.answers.plausibility import Plausibility
-from onoma.arrays import Array
+from onoma.answers.scorer import Scorer
 from onoma.models import Model
 from onoma.names.batch import encode
-from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
-from onoma.prepare.enrich import Enriched, enrich_rows
-from onoma.prepare.extra import add_extra, is_extra, listed_shares, new_groups
+from onoma.prepare.enrich import Enriched, as_labelled, weighed, with_settled
+from onoma.prepare.extra import add_extra, is_extra, listed_shares, new_groups, set_apart
 from onoma.prepare.label_guard import check_labels_are_no_names
-from onoma.prepare.normalize import MIXED, apply_label_map, is_world, normalize_rows
+from onoma.prepare.normalize import MIXED, apply_label_map, normalize_rows
 from onoma.prepare.split import Split, open_to_refit, split_rows
 from onoma.prepare.typed_names import with_names_read
 from onoma.training import given as given_names
 from onoma.training.calibrate import default_prior, fit_calibration
-from onoma.training.countries import count_countries, fit_countries, with_added_origins
+from onoma.training.countries import count_countries
+from onoma.training.counts import AllRows, Counts
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained
-from onoma.training.job import Job, check_suits_world
+from onoma.training.job import Job
 from onoma.training.lexicon import Listed, count_names
-from onoma.workflow.params import Params
+from onoma.workflow.params import Params, check_suits_world
 from onoma.world.atlas import Atlas
+from onoma.world.cleaning import clean_labels
+from onoma.world.countries import fit_countries, names_of, with_added_origins
+from onoma.world.enrich import with_added_spellings, with_leaders_ahead
+from onoma.world.sources.surname_table import is_from_table
 
 
-def normalize(table: pd.DataFrame, params: Params) -> tuple[pd.DataFrame, dict[str, Any]]:
-    if not is_world(table):  # whose sources have been read so already
-        table = with_names_read(table, params.data.full_name)
-    return normalize_rows(table, params.normalize.label_map)
+def _atlas(persons: pd.DataFrame) -> Atlas:
+    return Atlas.read().with_origins(new_groups(persons))
 
 
 def guard_labels(table: pd.DataFrame, params: Params) -> None:
@@ -45,29 +47,67 @@ def guard_labels(table: pd.DataFrame, params: Params) -> None:
     check_labels_are_no_names(table.assign(label=labels), (), bool(params.data.label_column))
 
 
+def normalize(table: pd.DataFrame, params: Params) -> tuple[pd.DataFrame, dict[str, Any]]:
+    if not params.world:  # whose sources have been read so already
+        table = with_names_read(table, params.data.full_name)
+    return normalize_rows(table, params.normalize.label_map, given_alone=params.world)
+
+
 def with_extra(
-    rows: pd.DataFrame, report: dict[str, Any], extra: pd.DataFrame, atlas: Atlas, params: Params
+    rows: pd.DataFrame, report: dict[str, Any], extra: pd.DataFrame, params: Params
 ) -> tuple[pd.DataFrame, dict[str, Any]]:
     """What `normalize` gave, with the rows of data.extra on top."""
-    check_labels_are_no_names(extra, report["rows_by_label"], chosen=False)
-    if "group" in extra:
-        check_labels_are_no_names(extra.assign(label=extra["group"]), (), chosen=False)
-    rows, own = add_extra(rows, with_names_read(extra, params.data.full_name), atlas)
+    for column in {"label", "group"} & set(extra):
+        check_labels_are_no_names(extra.assign(label=extra[column]), report["rows_by_label"], False)
+    origins = {origin.name: origin.group for origin in Atlas.read().origins}
+    rows, own = add_extra(rows, with_names_read(extra, params.data.full_name), origins)
     by_label = Counter(report["rows_by_label"]) + Counter(own["rows_by_label"])
     return rows, report | {"rows_by_label": dict(sorted(by_label.items())), "extra": own}
 
 
 def split(rows: pd.DataFrame, params: Params) -> Split:
-    return split_rows(rows, params.split.val, params.split.test, params.split.bearers, params.seed)
+    shares = params.split
+    undrawn = params.world and is_from_table(rows)
+    return split_rows(rows, shares.val, shares.test, shares.bearers, params.seed, undrawn)
 
 
-def enrich(persons: pd.DataFrame, held_out: set[str], atlas: Atlas, params: Params) -> Enriched:
-    return enrich_rows(persons, held_out, atlas, params.seed, **params.enrich.model_dump())
+def enrich(persons: pd.DataFrame, held_out: set[str], params: Params) -> Enriched:
+    settings = params.enrich
+    atlas = _atlas(persons) if params.world else Atlas()
+    corpus, settled = set_apart(persons)
+    if settings.clean_labels == "always" or (settings.clean_labels == "world" and params.world):
+        labelled = clean_labels(corpus, atlas, settings.keep_label, params.seed)
+    else:
+        labelled = as_labelled(corpus)
+    surnames, given = weighed(with_settled(labelled, settled))
+    if params.world:
+        if settings.add_spellings:
+            surnames = with_added_spellings(surnames, held_out, atlas)
+        unsettled = corpus[~corpus["form"].isin(settled["form"].unique())]
+        surnames = with_leaders_ahead(surnames, unsettled, atlas)
+    return Enriched(surnames, given)
 
 
 def vectorize(enriched: Enriched, params: Params) -> Vectorizer:
     batch = encode(enriched.surnames["form"].unique().tolist())
     return Vectorizer.fit(batch, params.vectorize.keep_accents, params.vectorize.max_characters)
+
+
+def _job(examples: Examples, validation: Validation, vectorizer: Vectorizer, params: Params) -> Job:
+    settings = params.settings(params.model)
+    return Job(
+        params.family(),
+        settings,
+        examples,
+        validation,
+        vectorizer,
+        params.seed,
+        params.train.device,
+    )
+
+
+def _validation(sides: Split, labels: list[str]) -> Validation:
+    return Validation.of(sides.tables["val"], sides.tables["val_people"], labels)
 
 
 def train(
@@ -82,13 +122,11 @@ def train(
         from onoma.training.loop import choose_device
 
         choose_device("cuda")
-    if is_world(sides.persons):
-        check_suits_world(params.chosen_settings())
+    if params.world:
+        check_suits_world(params.model)
     examples = Examples.of(enriched.surnames)
-    validation = Validation.of(sides.tables["val"], sides.tables["val_people"], examples.labels)
-    job = Job(examples, validation, vectorizer, params.chosen_settings(), params.seed)
-    job = replace(job, device=params.train.device, checkpoints=checkpoints, verbose=verbose)
-    return job.fit(params.model)
+    job = _job(examples, _validation(sides, examples.labels), vectorizer, params)
+    return replace(job, checkpoints=checkpoints, verbose=verbose).fit()
 
 
 def train_given(enriched: Enriched, params: Params) -> GivenNames | None:
@@ -96,105 +134,125 @@ def train_given(enriched: Enriched, params: Params) -> GivenNames | None:
     return given_names.train_given(enriched.given, labels, params.given, params.seed)
 
 
-def _lexicon_limit(params: Params) -> int:
-    return max(getattr(own, "max_lexicon", 0) for own in params.chosen_settings().values())
-
-
-def _lexicon(
-    examples: Examples, persons: pd.DataFrame, prior: Array, params: Params
-) -> Lexicon | None:
-    """For the families that ask for one. The others get one only for the names of extra rows."""
+def _counts(
+    enriched: Enriched, persons: pd.DataFrame, sizes: dict[str, float], params: Params
+) -> Counts:
+    """A family that asks for no lexicon gets one only for the names of extra rows."""
+    examples = Examples.of(enriched.surnames)
+    prior = default_prior(sizes, params.balance)
     listed = Listed(listed_shares(persons), prior) if is_extra(persons).any() else None
-    limit = _lexicon_limit(params)
-    return count_names(examples, limit, listed) if limit or listed else None
+    limit = params.max_lexicon
+    lexicon = count_names(examples, limit, listed) if limit or listed else None
+    scripts = Vectorizer.fit(examples.batch, True, 1).scripts
+    return Counts(sizes, lexicon, Plausibility.fit(examples.batch), scripts)
+
+
+def count(enriched: Enriched, sides: Split, params: Params) -> Counts:
+    labels = sorted(enriched.surnames["label"].unique())
+    spellings = sides.tables["train"]["label"].value_counts().reindex(labels).fillna(1)
+    sizes = _atlas(sides.persons).world_bearers(labels) if params.world else spellings
+    return _counts(
+        enriched, sides.persons, dict(zip(labels, map(float, sizes), strict=True)), params
+    )
+
+
+def _with_probabilities(
+    model: Model, counts: Counts, sides: Split, vectorizer: Vectorizer, params: Params
+) -> Scorer:
+    labels = list(counts.sizes)
+    prior = default_prior(counts.sizes, params.balance)
+    of_corpus = counts.lexicon if params.max_lexicon else None
+    calibration, lexicon = fit_calibration(
+        model, of_corpus, _validation(sides, labels), prior, params.calibrate.precision
+    )
+    return Scorer(
+        labels,
+        model,
+        model.with_extra_scripts(vectorizer),
+        calibration,
+        counts.plausibility,
+        prior,
+        lexicon or counts.lexicon,
+        _atlas(sides.persons).groups(labels),
+    )
+
+
+def _weighed_given(given: GivenNames, scorer: Scorer, sides: Split, params: Params) -> GivenNames:
+    given = given_names.weigh_given(given, scorer, sides.tables["val_people"])
+    knows_names = params.world and params.max_lexicon
+    return replace(
+        given, name_orders=Atlas.read().name_orders(scorer.labels) if knows_names else None
+    )
+
+
+def _country_priors(scorer: Scorer, persons: pd.DataFrame, params: Params) -> Countries | None:
+    atlas, labels, prior = _atlas(persons), scorer.labels, scorer.prior
+    if params.world:
+        extra = is_extra(persons)
+        countries = fit_countries(persons[~extra], atlas, labels, scorer.likelihoods, prior)
+        return with_added_origins(countries, persons[extra], atlas, labels, prior)
+    if "country" not in persons:
+        return None
+    return count_countries(persons, list(map(names_of, atlas.countries)), labels, prior)
 
 
 def calibrate(
     model: Model,
     given: GivenNames | None,
-    enriched: Enriched,
+    counts: Counts,
     sides: Split,
     vectorizer: Vectorizer,
-    atlas: Atlas,
     params: Params,
-) -> Classifier:
-    examples = Examples.of(enriched.surnames)
-    labels = examples.labels
-    validation = Validation.of(sides.tables["val"], sides.tables["val_people"], labels)
-    world = is_world(sides.persons)
-    atlas = atlas.with_origins(new_groups(sides.persons))
-    spellings = sides.tables["train"]["label"].value_counts().reindex(labels).fillna(1)
-    sizes = atlas.world_bearers(labels) if world else spellings.to_numpy(float)
-    prior = default_prior(sizes, params.balance)
-    lexicon = _lexicon(examples, sides.persons, prior, params)
-    knows_corpus = _lexicon_limit(params) > 0
-    calibration, weighed = fit_calibration(
-        model, lexicon if knows_corpus else None, validation, prior, params.calibrate.precision
-    )
-    lexicon = weighed or lexicon
-    plausibility = Plausibility.fit(examples.batch)
-    vectorizer = model.with_extra_scripts(vectorizer)
-    classifier = Classifier(
-        labels, model, vectorizer, calibration, plausibility, prior, lexicon, atlas.groups(labels)
-    )
-    if given:
-        given = given_names.weigh_given(given, classifier, sides.tables["val_people"])
-        orders = atlas.name_orders(labels) if world and knows_corpus else None
-        given = replace(given, name_orders=orders)
-    countries = None
-    if world:
-        extra = is_extra(sides.persons)
-        corpus = sides.persons[~extra]
-        countries = fit_countries(corpus, atlas, labels, classifier.likelihoods, prior)
-        countries = with_added_origins(countries, sides.persons[extra], atlas, labels, prior)
-    elif "country" in sides.persons:
-        countries = count_countries(sides.persons, atlas, labels, prior)
-    return replace(classifier, countries=countries, given=given)
-
-
-def will_refit(classifier: Classifier, params: Params) -> bool:
-    return params.refit and classifier.model.can_refit
-
-
-def refit(classifier: Classifier, rows: pd.DataFrame, atlas: Atlas, params: Params) -> Classifier:
-    """Fit the model again on the held-out rows too, keeping its mixing weights and calibration.
-    Rows that the user's own `split` column holds out stay out."""
-    if not will_refit(classifier, params):
-        return classifier
-    allowed = rows["label"].isin([*classifier.labels, MIXED]) & open_to_refit(rows)
-    enriched = enrich(rows[allowed], set(), atlas, params)
-    examples = Examples.of(enriched.surnames)
-    # A hybrid's networks keep their vocabulary.
-    vectorizer = replace(classifier.vectorizer, scripts=vectorize(enriched, params).scripts)
-    nothing = Validation.of(rows[:0], rows[:0], examples.labels)
-    job = Job(examples, nothing, vectorizer, params.chosen_settings(), params.seed)
-    lexicon = _lexicon(examples, rows[allowed], classifier.prior, params)
-    if lexicon and classifier.lexicon:
-        lexicon = replace(lexicon, **classifier.lexicon.settings())
-    given = classifier.given and train_given(enriched, params)
-    if given and classifier.given:
-        given = replace(given, **classifier.given.settings()["say"])
+) -> Scorer:
+    scorer = _with_probabilities(model, counts, sides, vectorizer, params)
     return replace(
-        classifier,
-        given=given,
-        lexicon=lexicon,
-        model=job.refit(classifier.model),
-        vectorizer=classifier.model.with_extra_scripts(vectorizer),
-        plausibility=Plausibility.fit(examples.batch),
+        scorer,
+        given=given and _weighed_given(given, scorer, sides, params),
+        countries=_country_priors(scorer, sides.persons, params),
     )
 
 
-def fit_held_out(sides: Split, atlas: Atlas, params: Params) -> Classifier:
-    """The model that has seen the training rows only."""
-    enriched = enrich(sides.persons, sides.held_out_folds(), atlas, params)
+def all_rows(rows: pd.DataFrame, counts: Counts, params: Params) -> AllRows:
+    """What a refit needs, whatever the family. Rows that the user's own `split` column holds out stay out."""
+    rows = rows[rows["label"].isin([*counts.sizes, MIXED]) & open_to_refit(rows)]
+    enriched = enrich(rows, set(), params)
+    given = train_given(enriched, params)
+    return AllRows(enriched.surnames, given, _counts(enriched, rows, counts.sizes, params))
+
+
+def will_refit(scorer: Scorer, params: Params) -> bool:
+    return params.refit and (scorer.model.can_refit or params.world)
+
+
+def refit(scorer: Scorer, learnt: AllRows, params: Params) -> Scorer:
+    """With the held-out rows learnt too, and the mixing weights and the calibration kept. A network
+    stays as it is, since it needs validation rows to know when to stop."""
+    model, vectorizer = scorer.model, scorer.vectorizer
+    lexicon, given = learnt.counts.lexicon, learnt.given
+    if model.can_refit:
+        examples = Examples.of(learnt.surnames)
+        model = _job(examples, Validation.nothing(examples.labels), vectorizer, params).refit(model)
+        vectorizer = model.with_extra_scripts(replace(vectorizer, scripts=learnt.counts.scripts))
+    return replace(
+        scorer,
+        model=model,
+        vectorizer=vectorizer,
+        plausibility=learnt.counts.plausibility,
+        lexicon=lexicon and scorer.lexicon and replace(lexicon, **scorer.lexicon.settings()),
+        given=given and scorer.given and replace(given, **scorer.given.settings()["say"]),
+    )
+
+
+def fit_rows(rows: pd.DataFrame, params: Params) -> Scorer:
+    """From normalized rows to the finished model, in memory."""
+    sides = split(rows, params)
+    enriched = enrich(sides.persons, sides.held_out_folds(), params)
     vectorizer = vectorize(enriched, params)
     model = train(enriched, sides, vectorizer, params).model
-    return calibrate(
-        model, train_given(enriched, params), enriched, sides, vectorizer, atlas, params
+    counts = count(enriched, sides, params)
+    scorer = calibrate(model, train_given(enriched, params), counts, sides, vectorizer, params)
+    return (
+        refit(scorer, all_rows(rows, counts, params), params)
+        if will_refit(scorer, params)
+        else scorer
     )
-
-
-def fit_all(table: pd.DataFrame, atlas: Atlas, params: Params) -> Classifier:
-    """From rows of `surname`, `label` and `count` to the finished model, in memory."""
-    rows, _ = normalize(table, params)
-    return refit(fit_held_out(split(rows, params), atlas, params), rows, atlas, params)

@@ -1,6 +1,7 @@
 """Reads the tables that hold all that the project knows of origins and of countries."""
 
 import csv
+import functools
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,6 +11,7 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.prepare.normalize import MIXED
+from onoma.shipped import TABLES
 
 _LABELLING_PERCENT = 60  # of a country's surnames, for its people to get an origin's label
 
@@ -92,7 +94,8 @@ class Atlas:
     added: tuple[str, ...] = ()  # origins that the tables lack
 
     @classmethod
-    def read(cls, folder: Path) -> Self:
+    @functools.cache
+    def read(cls, folder: Path = TABLES) -> Self:
         return cls(
             tuple(map(_origin, read_table(folder / "origins.csv"))),
             tuple(map(_country, read_table(folder / "countries.csv"))),

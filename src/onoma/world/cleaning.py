@@ -6,17 +6,14 @@ bearers, so the two are worked out by turns.
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 
 from onoma.arrays import Array
-from onoma.names import text
-from onoma.names.batch import encode
-from onoma.parsing.words import telling_words
-from onoma.prepare.normalize import MIXED, is_world
+from onoma.prepare.enrich import Enriched, given_forms
+from onoma.prepare.normalize import MIXED
 from onoma.world.atlas import Atlas
 from onoma.world.name_fit import NameFit, sums_by
 from onoma.world.sources import surname_table
@@ -34,21 +31,6 @@ _RARE = 8  # bearers; only so rare a name needs its source's label as a safeguar
 _NOISE = 0.03  # of a person; a smaller share of an origin is dropped
 # An origin stays with a name if it has this many bearers, or this share.
 _MIN_COUNT, _MIN_SHARE = 1.5, 0.1
-
-
-class Cleaned(NamedTuple):
-    """Rows of (form, label, count), in which a person may be shared among origins."""
-
-    surnames: pd.DataFrame
-    given: pd.DataFrame
-
-
-def given_forms(persons: pd.DataFrame) -> pd.Series:
-    """The normal form of each person's first given name, or blank."""
-    codes, distinct = pd.factorize(persons["given"])
-    forms = text.normalize_all([next(iter(telling_words(name)), "") for name in distinct.tolist()])
-    usable = np.where(encode(forms).status == text.OK, np.array(forms, object), "")
-    return pd.Series(usable[codes], persons.index, object)
 
 
 def _place_mixes(persons: pd.DataFrame, labels: list[str], atlas: Atlas) -> tuple[Array, Array]:
@@ -128,8 +110,8 @@ def _without_strays(rows: pd.DataFrame, table: pd.DataFrame) -> pd.DataFrame:
     return rows[listed | largest | (rows["count"] >= _STRAY * bearers)]
 
 
-def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) -> Cleaned:
-    if not is_world(persons):
+def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) -> Enriched:
+    if not atlas.countries:  # a user's own rows
         persons = persons.assign(given=persons.get("given", ""), country="", world_source="")
     labels = sorted(set(persons["label"].unique()) - {MIXED})
     counts = persons["count"].to_numpy(np.float32)
@@ -170,4 +152,4 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     rows = _without_strays(_as_rows(surnames, shares, labels), persons[certain])
     # A given name is to tell of the surname, so Kevin Chen makes Kevin a little Chinese.
     given_shares = _rows_where(_BY_SURNAME * ~surnames.blank, shares, given_shares)
-    return Cleaned(rows, _as_rows(given, given_shares, labels))
+    return Enriched(rows, _as_rows(given, given_shares, labels))

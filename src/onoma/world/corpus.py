@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from onoma.names import text
+from onoma.shipped import TABLES
 from onoma.world.atlas import Atlas, read_table
 from onoma.world.sources import surname_table
 from onoma.world.sources.downloads import fetch
@@ -36,8 +37,7 @@ def with_sexes(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(sex=sexes)
 
 
-def build_world(data: Path, downloads: Path) -> pd.DataFrame:
-    """`data` is the folder with the project's tables."""
+def build_world(downloads: Path, data: Path = TABLES) -> pd.DataFrame:
     atlas = Atlas.read(data)
     rows = list(surname_table.read(data / "surnames.csv"))
     for source in read_table(data / "sources.csv"):

@@ -26,9 +26,6 @@ _LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as ma
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
 
 
-Settings = NgramSettings
-
-
 def _script_weights(features: Features, examples: Examples) -> sparse.csr_array:
     """A penalty for the labels that hardly write a script: strong evidence, but no ban."""
     scripts = examples.batch.scripts
@@ -74,9 +71,9 @@ def _compile(features: Features, weights: Array, mixing: dict[str, float]) -> NG
     return NGram({"step": _STEP, "mixing": mixing}, arrays)
 
 
-def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Trained:
+def fit(job: Job, mixing: dict[str, float] | None = None) -> Trained:
     """`mixing` comes from an earlier fit, for a refit on rows that include the held-out ones."""
-    settings: Settings = job.settings[family]
+    settings: NgramSettings = job.settings
     examples = job.examples
     validation = job.validation
     features, inputs = Features.fit(
@@ -99,7 +96,7 @@ def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Traine
     unseen = features.transform(validation.spellings.batch)
     epochs = round(settings.epochs * np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 1, 2))
     history: list[dict[str, float]] = []
-    with epoch_progress(family, epochs, job.verbose) as show:
+    with epoch_progress(job.family.family, epochs, job.verbose) as show:
         for linear in fit_linear(  # noqa: B007 (`spelling_parts` reads it)
             inputs,
             examples.weights,
@@ -125,4 +122,4 @@ def fit(family: str, job: Job, mixing: dict[str, float] | None = None) -> Traine
 
 
 def refit(model: NGram, job: Job) -> Model:
-    return fit(model.family, job, model.config["mixing"]).model
+    return fit(job, model.config["mixing"]).model
