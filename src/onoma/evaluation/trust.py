@@ -4,7 +4,7 @@ not under the assumed mix, so that each share is a share of the count beside it.
 from typing import Literal, NamedTuple
 
 import numpy as np
-from scipy.stats import binomtest
+from scipy.special import bdtr, bdtrc
 
 from onoma.arrays import Array
 from onoma.evaluation.metrics import COVERAGE, ENOUGH_ROWS, Outcomes
@@ -48,6 +48,12 @@ class Verdict(NamedTuple):
     examples: list[Band]  # the bands that decide it
 
 
+def _by_chance(band: Band) -> float:
+    """How often a model that is right as often as it says would be this far off, either way."""
+    right, answers = int(band.right), int(band.answers)
+    return 2 * float(min(bdtr(right, answers, band.said), bdtrc(right - 1, answers, band.said)))
+
+
 def verdict(outcomes: Outcomes) -> Verdict | None:
     """The worst band decides, and is the example. None where no row got an answer."""
     every = bands(outcomes)
@@ -56,9 +62,7 @@ def verdict(outcomes: Outcomes) -> Verdict | None:
     clearly_off = [
         band
         for band in every
-        if abs(band.gap) > CLOSE
-        and binomtest(int(band.right), int(band.answers), band.said).pvalue * len(every)
-        < _BY_CHANCE
+        if abs(band.gap) > CLOSE and _by_chance(band) * len(every) < _BY_CHANCE
     ]
     if clearly_off:
         by_gap = sorted(clearly_off, key=lambda band: band.gap)

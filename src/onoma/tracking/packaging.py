@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import mlflow
-import pandas as pd
 from mlflow.models import ModelSignature
 from mlflow.types import ColSpec, ParamSchema, ParamSpec, Schema
 
@@ -23,7 +22,6 @@ from onoma.tracking.links import link_to_twin, linked_copy
 
 _SERVED = Path(__file__).resolve().with_name("served.py").relative_to(PACKAGE)
 _SHIPPED_WEIGHTS = f"code/*/{SHIPPED_MODEL.relative_to(PACKAGE).as_posix()}/{WEIGHTS}"
-_EXAMPLE = ["Nakamura", "Kowalski", "O'Brien"]
 _LIBRARIES = (
     "mlflow",
     "numpy",
@@ -88,7 +86,6 @@ def log_model(scorer: Scorer, folder: Path, family_file: Path | None = None) -> 
             artifacts=artifacts,
             code_paths=[str(code)],
             signature=_signature(scorer),
-            input_example=pd.DataFrame({"surname": _EXAMPLE}),
             pip_requirements=[f"{name}=={version(name).partition('+')[0]}" for name in libraries],
         )
     _copy_to_run(mlflow.get_logged_model(logged.model_id).artifact_location)

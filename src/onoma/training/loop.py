@@ -18,8 +18,9 @@ from onoma.training.batches import Batches
 from onoma.training.examples import HeldOut
 from onoma.training.history import Trained, epoch_figures, epoch_progress
 from onoma.training.job import Job
+from onoma.training.optimizer import Optimizer
 
-_WARM_UP, _MAX_GRADIENT = 0.1, 5.0
+_WARM_UP = 0.1  # of the steps
 _ENOUGH_TO_NORMALISE = 8  # names in a batch
 
 
@@ -39,13 +40,7 @@ class Trainer:
         self.settings = settings
         self.batches = batches
         self.job = job
-        optimizer = torch.optim.AdamW if settings.optimizer == "adam" else torch.optim.SGD
-        self.optimizer = optimizer(
-            network.parameters(),
-            settings.learning_rate,
-            weight_decay=settings.weight_decay,
-            fused=True,
-        )
+        self.optimizer = Optimizer(network, settings)
         self.history: list[dict[str, float]] = []
         self.best: dict[str, Any] = {}
 
@@ -83,9 +78,6 @@ class Trainer:
         norms = [m for m in self.network.modules() if isinstance(m, torch.nn.BatchNorm1d)]
         steps = self.batches.epoch(random)
         for step, rows in enumerate(steps):
-            self.optimizer.param_groups[0]["lr"] = self._rate(
-                (epoch + (step + 0.5) / len(steps)) / self.settings.epochs
-            )
             indices, targets, weights = self.batches.tensors(rows)
             if hidden := self.settings.character_dropout:  # also teaches the unknown token
                 indices = indices * (torch.rand(indices.shape, device=indices.device) >= hidden)
@@ -93,12 +85,12 @@ class Trainer:
                 layer.train(len(rows) >= _ENOUGH_TO_NORMALISE)
             logits = self.network(indices)
             loss = functional.cross_entropy(logits, targets, reduction="none") @ weights
-            self.optimizer.zero_grad()
+            self.network.zero_grad()
             # By the full batch size, so that the few names of a rare length weigh no more than others.
             (loss / self.batches.size).backward()  # type: ignore[no-untyped-call]
-            if self.settings.optimizer == "sgd":
-                torch.nn.utils.clip_grad_norm_(self.network.parameters(), _MAX_GRADIENT)
-            self.optimizer.step()
+            self.optimizer.step(
+                self._rate((epoch + (step + 0.5) / len(steps)) / self.settings.epochs)
+            )
 
     def _curve_point(self, rows: HeldOut) -> tuple[float, float]:
         return rows.loss_and_accuracy(self.network.eval().scores(rows.batch), self.job.curve_mix)
@@ -115,16 +107,15 @@ class Trainer:
     def save(self, path: Path) -> None:
         with replacing(path) as draft, draft.open("wb") as file:
             torch.save(
-                [self.network.state_dict(), self.optimizer.state_dict(), self.best, self.history],
+                [self.network.state_dict(), self.optimizer.state, self.best, self.history],
                 file,
             )
 
     def resume(self, path: Path) -> None:
-        network, optimizer, self.best, self.history = torch.load(
+        network, self.optimizer.state, self.best, self.history = torch.load(
             path, self.batches.device, weights_only=True
         )
         self.network.load_state_dict(network)
-        self.optimizer.load_state_dict(optimizer)
 
 
 @contextmanager

@@ -4,7 +4,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special
+import scipy  # which loads `optimize` only when it is used
+from scipy import special
 
 from onoma.arrays import Array
 from onoma.training.examples import HeldOut
@@ -47,6 +48,6 @@ def fit_mixing(
         return pulls @ drift**2 - weights @ np.log(chance), gradient + 2 * pulls * drift
 
     bounds = [*[_WEIGHT_BOUNDS] * len(start), _DOUBT_BOUNDS]
-    fit = optimize.minimize(loss_and_gradient, first, jac=True, bounds=bounds, tol=1e-6)
+    fit = scipy.optimize.minimize(loss_and_gradient, first, jac=True, bounds=bounds, tol=1e-6)
     *fitted, doubt = fit.x.round(4).tolist()
     return Mixing(fitted, doubt)

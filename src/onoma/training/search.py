@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 import numpy as np
-from scipy import optimize
+import scipy
 
 from onoma.arrays import Array
 
@@ -29,7 +29,7 @@ def best_constants(
 
     simplex = start + np.eye(len(start) + 1, len(start)) * steps
     options = {"xatol": tolerance, "fatol": 1e-4, "initial_simplex": simplex}
-    found: Array = optimize.minimize(
+    found: Array = scipy.optimize.minimize(
         loss, start, (), "Nelder-Mead", bounds=bounds, options=options
     ).x
     return found

@@ -5,7 +5,8 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from scipy import optimize, special
+import scipy
+from scipy import special
 
 from onoma.answers.folder import read_scorer
 from onoma.arrays import Array
@@ -50,7 +51,7 @@ def _fit_regression(base: Base, rows: HeldOut, mix: Array, penalty: float) -> Ar
         return penalty / 2 * flat @ flat - weights @ logs[right], gradient + penalty * flat
 
     start = np.zeros(inputs.shape[1] * len(mix))
-    fit = optimize.minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, tol=1e-5)
+    fit = scipy.optimize.minimize(loss_and_gradient, start, method="L-BFGS-B", jac=True, tol=1e-5)
     regression: Array = fit.x.reshape(-1, len(mix)).astype(np.float32)
     return regression
 

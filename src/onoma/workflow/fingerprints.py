@@ -30,7 +30,7 @@ _SETTINGS = {
     "refit": "refit seed",
 }
 _NO_STAGE_RUNS = ("cli", "estimates", "pipeline", "shipped/model", "sklearn.py", "tracking")
-_LOOP = ("models/_network.py", "training/batches.py", "training/loop.py")
+_LOOP = ("models/_network.py", "training/batches.py", "training/loop.py", "training/optimizer.py")
 
 
 def _files(*parts: str) -> set[Path]:
