@@ -4,8 +4,7 @@ stages:
   configure:
     cmd: python stages/configure.py
     always_changed: true  # since DVC cannot see the installed onoma
-    params: [params.yaml: ]
-    deps: [stages/configure.py, src]
+    deps: [stages/configure.py, params.yaml, src]
     outs: [data/settings]
 
   normalize:
@@ -51,7 +50,7 @@ stages:
 
   evaluate:
     cmd: python stages/evaluate.py
-    deps: [stages/evaluate.py, data/settings/evaluate.json, data/calibrated, data/trained, data/split,
+    deps: [stages/evaluate.py, data/settings/evaluate.json, data/calibrated, data/split,
       metrics/history.csv, metrics/normalize.json, metrics/split.json]
     outs:
       - metrics/report.html
@@ -73,8 +72,7 @@ stages:
 
   refit:
     cmd: python stages/refit.py
-    deps: [stages/refit.py, data/settings/refit.json, data/calibrated, data/trained, data/all_rows,
-      metrics/for_model.json]
+    deps: [stages/refit.py, data/settings/refit.json, data/calibrated, data/all_rows, metrics/for_model.json]
     outs: [data/model]
 
   track:

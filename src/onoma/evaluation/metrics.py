@@ -109,22 +109,23 @@ class Outcomes:
         weights: Array = self.weights * (self.mix / np.maximum(support, 1e-12))[self.truth]
         return weights / (weights.sum() or 1)
 
-    def by_label(self) -> pd.DataFrame:
-        """Recall, precision and F1 of each label that the rows have."""
-        support, given = (
-            self._totals(self.truth, self.weights),
-            self._totals(self.predicted, self.weights),
-        )
+    def _by_label(self) -> dict[str, Array]:
+        support = self._totals(self.truth, self.weights)
+        answers = self._totals(self.predicted, self.weights)
         hits = self._totals(self.truth, self.weights * self.right)
         present = support > 0
-        support, given, hits = support[present], given[present], hits[present]
-        return pd.DataFrame({
+        support, answers, hits = support[present], answers[present], hits[present]
+        return {
             "label": np.array(self.labels, object)[present],
             "rows": np.bincount(self.truth, minlength=len(self.labels))[present],
             "recall": hits / support,
-            "precision": hits / np.maximum(given, 1e-12),
-            "f1": 2 * hits / (support + given),
-        })  # fmt: skip
+            "precision": hits / np.maximum(answers, 1e-12),
+            "f1": 2 * hits / (support + answers),
+        }
+
+    def by_label(self) -> pd.DataFrame:
+        """Recall, precision and F1 of each label that the rows have."""
+        return pd.DataFrame(self._by_label())
 
     def confusion(self) -> Array:
         """[true label, predicted label] weights, of the rows that have an answer."""
@@ -139,7 +140,7 @@ class Outcomes:
         return bins.clip(max=_CALIBRATION_BINS - 1)
 
     def headline(self) -> dict[str, float]:
-        by_label = self.by_label()
+        by_label = self._by_label()
         gaps = np.bincount(self.bins, self.assumed_weights * (self.confidence - self.right))
         values = (
             np.average(self.right, weights=self.weights),

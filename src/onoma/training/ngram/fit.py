@@ -22,7 +22,7 @@ from onoma.training.ngram.linear import fit_linear
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
 _STEP = 0.1  # the log-odds of one unit in the table, whose rows can then span 15.8
-_LARGE_DATA = 150_000  # names; smaller data gets more epochs, up to twice as many
+_LARGE_DATA = 150_000  # names, for which `epochs` holds. Fewer get up to twice as many, and more get fewer
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
 
 
@@ -94,7 +94,8 @@ def fit(job: Job, mixing: dict[str, float] | None = None) -> Trained:
 
     seen = features.transform(examples.sample.batch)
     unseen = features.transform(validation.spellings.batch)
-    epochs = round(settings.epochs * np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 1, 2))
+    factor = np.clip(np.sqrt(_LARGE_DATA / len(examples.forms)), 0.6, 2)
+    epochs = round(settings.epochs * factor)
     history: list[dict[str, float]] = []
     with epoch_progress(job.family.family, epochs, job.verbose) as show:
         for linear in fit_linear(  # noqa: B007 (`spelling_parts` reads it)
