@@ -13,6 +13,7 @@ from common import ROOT, side_by_side, table
 from workloads import distinct_latin
 
 import onoma
+from onoma.answers.folder import shipped
 from onoma.tracking.packaging import log_model
 
 sys.path.insert(0, str(ROOT / "tests"))
@@ -62,7 +63,7 @@ def doors():
         folder = Path(scratch)
         mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
         with mlflow.start_run(experiment_id=mlflow.create_experiment("bench", folder.as_uri())):
-            log_model(onoma.load(), onoma.SHIPPED_MODEL, "ngram")
+            log_model(shipped(), onoma.SHIPPED_MODEL)
         model = str(next(folder.rglob("MLmodel")).parent)
         command = [
             "mlflow",

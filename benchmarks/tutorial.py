@@ -115,7 +115,7 @@ def _family_cell(family, most):
 def against_peers():
     """Models trained from nothing. `transfer` is in `learning_curve`."""
     rows = [[name, *_peer_cell(name, None)] for name in _GRIDS]
-    rows += [[f"`{name}`", _family_cell(name, None), "defaults"] for name in ("ngram", "hybrid")]
+    rows += [[f"`{name}`", _family_cell(name, None), "defaults"] for name in FAMILIES]
     return table(["Model", "Accuracy / macro-F1", "Settings"], rows)
 
 

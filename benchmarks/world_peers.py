@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import peers
 from common import params, world_rows, world_surnames
-from scoring import ATLAS, macro_recall
+from scoring import macro_recall
 
+from onoma.prepare.enrich import given_forms
 from onoma.prepare.normalize import MIXED
 from onoma.workflow import steps
-from onoma.world.cleaning import given_forms
 
 RAW, CLEANED = "the sources' rows", "our cleaned rows"
 _GRID = [{"minn": 2, "maxn": 5, "dim": 64, "epoch": 5, "lr": rate} for rate in (0.15, 0.3, 0.6)]
@@ -36,7 +36,7 @@ def settings():
 
 @functools.cache
 def _cleaned():
-    return steps.enrich(world_rows(), set(), ATLAS, params())
+    return steps.enrich(world_rows(), set(), params())
 
 
 def _trained(rows):

@@ -11,10 +11,12 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import onoma
+from onoma.answers.classifier import scorer_of
+from onoma.workflow.params import read_params
 
 ROOT = Path(__file__).resolve().parents[1]
 SHARED = ROOT.parent / "shared" / "data"
-FAMILIES = ["ngram", "transfer", "mlp", "cnn", "rnn", "gru", "hybrid"]
+FAMILIES = ["ngram", "transfer", "mlp", "cnn", "rnn", "gru"]
 
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 os.environ["MLFLOW_DISABLE_TELEMETRY"] = "true"
@@ -99,6 +101,29 @@ def tmp_path(tmp_path_factory):
 @pytest.fixture(scope="session")
 def model():
     return onoma.load()
+
+
+@pytest.fixture(scope="session")
+def scorer(model):
+    return scorer_of(model)
+
+
+def world_params(**overrides):
+    return read_params(ROOT / "params.yaml", overrides)
+
+
+def own_params(**overrides):
+    """For rows that are not the world corpus."""
+    return world_params(**{"data.path": "mine.csv"} | overrides)
+
+
+def other_install(folder):
+    """A copy of onoma to edit, and the environment in which it is the installed one."""
+    shutil.copytree(ROOT / "src", folder / "src", ignore=shutil.ignore_patterns("__pycache__"))
+    (folder / "data").mkdir()
+    for file in (ROOT / "params.yaml", *ROOT.glob("data/*.csv")):
+        shutil.copy(file, folder / file.relative_to(ROOT))
+    return folder / "src/onoma", os.environ | {"PYTHONPATH": str(folder / "src")}
 
 
 @pytest.fixture

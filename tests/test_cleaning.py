@@ -2,16 +2,14 @@
 
 import pandas as pd
 import pytest
-from conftest import ROOT, made_up_names
+from conftest import made_up_names, own_params, world_params
 
-from onoma.prepare.enrich import enrich_rows
 from onoma.prepare.normalize import MIXED, normalize_rows
 from onoma.prepare.split import split_rows
-from onoma.world.atlas import Atlas
+from onoma.workflow import steps
 from onoma.world.sources.row import Row
 from onoma.world.sources.surname_table import REVIEWED, SEED
 
-ATLAS = Atlas.read(ROOT / "data")
 HOME = {"Italian": ("IT", "Luca"), "Japanese": ("JP", "Kenji"), "Polish": ("PL", "Zofia")}
 PEOPLE = [
     Row(name, label, 3, HOME[label][1], HOME[label][0], "name2nat")
@@ -24,8 +22,9 @@ def corpus(*rows):
 
 
 def origins_of(name, *rows):
-    settings = {"clean_labels": "world", "keep_label": 0.2, "add_spellings": False}
-    cleaned = enrich_rows(corpus(*rows), set(), ATLAS, 0, **settings).surnames
+    cleaned = steps.enrich(
+        corpus(*rows), set(), world_params(**{"enrich.add_spellings": False})
+    ).surnames
     assert MIXED not in set(cleaned["label"])
     own = cleaned[cleaned["form"] == name].set_index("label")["count"]
     return (own / own.sum()).to_dict()
@@ -79,9 +78,7 @@ def test_ones_own_rows_can_be_cleaned_without_given_names():
     table = normalize_rows(pd.DataFrame(rows, columns=["surname", "label"]).assign(count=1.0), {})[
         0
     ]
-    cleaned = enrich_rows(
-        table, set(), ATLAS, 0, clean_labels="always", keep_label=0.2, add_spellings=False
-    )
+    cleaned = steps.enrich(table, set(), own_params(**{"enrich.clean_labels": "always"}))
     assert "Japanese" in set(
         cleaned.surnames["label"][cleaned.surnames["form"] == "nakanomotosaki"]
     )

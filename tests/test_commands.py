@@ -6,6 +6,8 @@ from pathlib import Path
 import pytest
 from conftest import ROOT
 
+from onoma.answers.classifier import scorer_of
+
 
 def records(result):
     return list(csv.DictReader(io.StringIO(result.stdout)))
@@ -80,7 +82,7 @@ def test_evaluate_maps_labels_and_names_those_the_model_lacks(cli):
 
 def test_info_tells_where_the_shipped_model_came_from(cli, model):
     shown = cli("info").stdout
-    assert f"{model.calibration.known_threshold:.2f} for a known surname" in shown
+    assert f"{scorer_of(model).calibration.known_threshold:.2f} for a known surname" in shown
     assert all(
         word in shown
         for word in ("name2nat", model.info["data_sha256"], '"balance": 0.5', "macro_f1", "Zulu")

@@ -56,7 +56,7 @@ def test_only_the_corpus_that_is_pointed_at_is_built(project, mirror):
     result = run(
         "dvc", "repro", "normalize", cwd=project, env=os.environ | {"ONOMA_TUTORIAL_URL": url}
     )
-    assert set(stages_run(result)) == {"extra", "data/dvc.yaml:tutorial", "normalize"}
+    assert set(stages_run(result)) == {"configure", "data/dvc.yaml:tutorial", "normalize"}
     assert "Kept 210 spellings" in result.stderr
 
 

@@ -195,8 +195,8 @@ def test_na_in_a_column_is_no_country(cli, model):
     assert "no prior" in refusal(cli, None, "--country", "N/A")
 
 
-def test_every_iso_code_and_some_former_states_have_a_prior(model):
-    row = model.countries.known_row
+def test_every_iso_code_and_some_former_states_have_a_prior(scorer):
+    row = scorer.countries.known_row
     for country in pycountry.countries:
         assert row(country.alpha_2) == row(country.alpha_3) == row(country.name) >= 0
     nearest = {"Northern Ireland": "GB", "West Germany": "DE", "Jersey": "GB", "Réunion": "FR"}

@@ -14,13 +14,12 @@ from helpers import runs_of, set_params, stages_run, store
 
 import onoma
 from onoma import OnomaError
+from onoma.answers.classifier import Classifier, scorer_of
 from onoma.workflow import records, steps
 from onoma.workflow.params import read_params
-from onoma.world.atlas import Atlas
 from onoma.world.sources.row import Row
 from onoma.world.sources.surname_table import REVIEWED
 
-ATLAS = Atlas.read(ROOT / "data")
 HOME = {"Italian": ("IT", "Luca"), "Japanese": ("JP", "Kenji"), "Polish": ("PL", "Zofia")}
 _SYLLABLES = ("hua quis cho cus yup mam pau lla", "ri qui ma lla yu co", "nca pe huanca ni mpa")
 ANDEAN = ["".join(parts).title() for parts in itertools.product(*map(str.split, _SYLLABLES))]
@@ -43,6 +42,8 @@ def prepared(tmp_path):
     """From the text of an extra file to the normalized rows, and the params."""
 
     def prepare(content, corpus=WORLD, **overrides):
+        if corpus is not WORLD:
+            overrides["data.path"] = "mine.csv"
         params = read_params(ROOT / "params.yaml", overrides)
         rows, report = steps.normalize(corpus, params)
         if content:
@@ -50,15 +51,14 @@ def prepared(tmp_path):
             params = read_params(
                 ROOT / "params.yaml", overrides | {"data.extra": str(tmp_path / "extra.csv")}
             )
-            rows, _ = steps.with_extra(rows, report, records.read_extra(params), ATLAS, params)
+            rows, _ = steps.with_extra(rows, report, records.read_extra(params), params)
         return rows, params
 
     return prepare
 
 
 def final_model(rows, params):
-    held_out = steps.fit_held_out(steps.split(rows, params), ATLAS, params)
-    return steps.refit(held_out, rows, ATLAS, params)
+    return Classifier(steps.fit_rows(rows, params))
 
 
 def test_200_names_of_a_new_origin_are_learnt_and_the_others_lose_under_half_a_point(prepared):
@@ -97,12 +97,12 @@ def test_extra_rows_decide_their_own_spelling(prepared, overrides, tmp_path):
     assert shares["Maltese"] / shares["Japanese"] == pytest.approx(3, rel=0.2)
     assert model.rank("Yamakumura")[0][0] == "Japanese"
     assert model.groups["Maltese"] == "Maltese"
-    assert model.holds_names
+    assert scorer_of(model).holds_names
 
 
 def test_a_new_label_takes_over_the_corpus_s_bearers_and_a_correction_does_not(prepared):
     rows, params = prepared(NEW_ORIGIN + f"{COMMON},Polish,\n")
-    enriched = steps.enrich(rows, set(), ATLAS, params)
+    enriched = steps.enrich(rows, set(), params)
     bearers = enriched.surnames.set_index(["form", "label"])["count"]
     assert bearers[LISTED[0].lower()].to_dict() == {"Quechua": 31}
     assert bearers[COMMON.lower()].to_dict() == {"Polish": 1}
@@ -111,7 +111,7 @@ def test_a_new_label_takes_over_the_corpus_s_bearers_and_a_correction_does_not(p
 
 def test_a_new_label_is_likely_in_the_countries_that_its_rows_name(prepared):
     def share(extra, country):
-        model = final_model(*prepared(extra, refit=False))
+        model = steps.fit_rows(*prepared(extra, refit=False))
         place = model.labels.index("Quechua")
         return model.countries.priors[model.countries.known_row(country), place], model.prior[place]
 
@@ -170,14 +170,14 @@ def test_bad_extra_rows_are_refused(prepared, content, message):
 def test_extra_rows_on_labels_that_are_no_origins(prepared):
     own = WORLD[["surname", "label", "count"]].replace({"Polish": "North"})
     model = final_model(*prepared(f"surname,label,given\n{COMMON},South,Ana\n", own))
-    assert (model.rank(COMMON)[0][0], model.groups, model.given) == ("South", {}, None)
+    assert (model.rank(COMMON)[0][0], model.groups, scorer_of(model).given) == ("South", {}, None)
     with pytest.raises(OnomaError, match="have no groups"):
         prepared(NEW_ORIGIN, own)
 
 
 def test_dvc_reruns_when_the_extra_folder_changes_and_only_then(project):
     def reruns():
-        return set(stages_run(run("dvc", "repro", "normalize", cwd=project))) - {"extra"}
+        return set(stages_run(run("dvc", "repro", "normalize", cwd=project))) - {"configure"}
 
     folder = project / "data/private/more"
     folder.mkdir()
@@ -223,3 +223,12 @@ def test_extra_rows_make_a_world_model_private(project):
     objects = subprocess.run(command, cwd=project, capture_output=True).stdout.lower()
     assert b"quechua" in objects
     assert not [name for name in UNLISTED if len(name) > 9 and name.lower().encode() in objects]
+
+
+def test_a_network_holds_the_worlds_names_and_none_of_a_users(prepared):
+    names = WORLD["surname"].unique().tolist()
+    assert (
+        final_model(*prepared("", model="mlp")).predict(names, bearers=True)["origin_bearers"].all()
+    )
+    own = steps.fit_rows(*prepared("", WORLD[["surname", "label", "count"]], model="mlp"))
+    assert not own.holds_names

@@ -1,5 +1,6 @@
 """One set of checks over every family, and the faults that the tutorials are known for."""
 
+import copy
 import functools
 import json
 import pickle
@@ -10,13 +11,14 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from conftest import FAMILIES, ROOT, made_up_names
+from conftest import FAMILIES, ROOT, made_up_names, own_params
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 import onoma
-from onoma.models import family_names
+from onoma.answers.folder import read_folder, write_folder
+from onoma.models import family_class, family_names
 from onoma.names.batch import encode
 from onoma.names.charmap import CharacterMap
 from onoma.names.keyindex import KeyIndex
@@ -26,6 +28,7 @@ from onoma.training.examples import Examples, HeldOut, Validation
 from onoma.training.job import Job
 from onoma.training.ngram.features import Features
 from onoma.training.ngram.kneser_ney import kneser_ney_weights
+from onoma.training.optimizer import Optimizer
 from onoma.workflow.params import read_params
 
 NAMES, LABELS = map(list, zip(*made_up_names(), strict=True))
@@ -39,7 +42,9 @@ def fitted(family):
 
 
 def test_these_checks_cover_every_family():
-    assert sorted(FAMILIES) == family_names() == sorted({folder.name for folder in SAVED})
+    assert (
+        sorted([*FAMILIES, "hybrid"]) == family_names() == sorted({folder.name for folder in SAVED})
+    )
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -52,8 +57,8 @@ def test_it_learns(family):
 def test_it_survives_saving_and_pickling(family, tmp_path):
     classifier = fitted(family).classifier_
     classifier.save(tmp_path / "model")
-    for copy in (onoma.load(tmp_path / "model"), pickle.loads(pickle.dumps(classifier))):
-        assert np.array_equal(copy.predict_proba(PROBES), classifier.predict_proba(PROBES))
+    for again in (onoma.load(tmp_path / "model"), pickle.loads(pickle.dumps(classifier))):
+        assert np.array_equal(again.predict_proba(PROBES), classifier.predict_proba(PROBES))
 
 
 @pytest.mark.parametrize("family", FAMILIES)
@@ -145,7 +150,9 @@ def _train_mlp(held_labels, **changes):
     settings = read_params(ROOT / "params.yaml").settings("mlp").model_copy(update=changes)
     held = HeldOut.of(rows.assign(label=held_labels), examples.labels)
     vectorizer = Vectorizer.fit(examples.batch, True, 99)
-    return held, Job(examples, Validation(held, held), vectorizer, {"mlp": settings}, 0).fit("mlp")
+    return held, Job(
+        family_class("mlp"), settings, examples, Validation(held, held), vectorizer, 0
+    ).fit()
 
 
 def test_early_stopping_fires_and_keeps_the_best_epoch():
@@ -265,3 +272,50 @@ def test_a_model_is_never_scored_by_other_rules(tmp_path, monkeypatch, target, v
     monkeypatch.setattr("onoma.answers.rules._source_checksum", lambda model: "edited")
     with pytest.raises(onoma.OnomaError, match=message):
         onoma.load(tmp_path / "model")
+
+
+def test_large_data_gets_less_dropout_and_larger_batches_but_not_as_published():
+    tuned, published = (
+        own_params(**{"train.recipe": r}).settings("gru") for r in ("tuned", "published")
+    )
+    assert tuned.for_rows(20_000) == tuned
+    large = tuned.for_rows(2_000_000)
+    assert (large.dropout, large.batch_size) == (0.05, 510)
+    assert published.for_rows(2_000_000) == published
+
+
+@pytest.mark.parametrize("kind", ["adam", "sgd"])
+def test_the_optimizer_steps_as_torchs_own_does(kind):
+    settings = own_params(**{"train.optimizer": kind}).settings("mlp")
+    ours, theirs = (copy.deepcopy(layer) for layer in [torch.nn.Linear(3, 2)] * 2)
+    optimizer = Optimizer(ours, settings)
+    usual = {"adam": torch.optim.AdamW, "sgd": torch.optim.SGD}[kind](
+        theirs.parameters(), 0.1, weight_decay=settings.weight_decay
+    )
+    for _ in range(3):
+        for layer in (ours, theirs):
+            layer.zero_grad()
+            layer(torch.ones(3)).tanh().sum().backward()
+        optimizer.step(0.1)
+        usual.step()
+    assert torch.allclose(ours.weight, theirs.weight, atol=1e-6)
+
+
+def test_a_stored_hybrid_opens_with_a_member_of_the_users_own(tmp_path):
+    stored = ROOT / "tests/saved_models/2/hybrid"
+    settings, arrays = read_folder(stored)
+    settings["config"]["members"][1][0] = "mine"
+    write_folder(
+        tmp_path / "model", settings, {k.replace("/gru/", "/mine/"): v for k, v in arrays.items()}
+    )
+    file = shutil.copy(ROOT / "src/onoma/models/gru.py", tmp_path / "mine.py")
+    assert onoma.load(tmp_path / "model", family_file=file).rank("Ito") == onoma.load(stored).rank(
+        "Ito"
+    )
+
+
+def test_the_model_shows_only_what_the_docs_name(model):
+    documented = re.findall(
+        r"(?:model|classifier_)\.([a-z_]+)", (ROOT / "docs/usage.md").read_text()
+    )
+    assert {name for name in dir(model) if not name.startswith("_")} == set(documented)

@@ -15,6 +15,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onoma
+from onoma.answers.classifier import scorer_of
+from onoma.answers.intake import look_like_full_names
 from onoma.names.text import STATUSES
 from onoma.sklearn import SurnameClassifier
 
@@ -70,12 +72,12 @@ def test_a_model_of_ones_own_takes_full_names_apart_too():
 
 
 def test_surnames_of_several_words_are_not_taken_for_full_names(model):
-    assert model.look_like_full_names(["John Smith", "Rossi, Maria", "Wang Xiaoming", "Okafor"])
-    assert model.look_like_full_names(["Smith JA", "Okafor C"])
-    assert not model.look_like_full_names(
+    assert look_like_full_names(["John Smith", "Rossi, Maria", "Wang Xiaoming", "Okafor"])
+    assert look_like_full_names(["Smith JA", "Okafor C"])
+    assert not look_like_full_names(
         ["van der Berg", "García López", "De Luca", "Smith Jr.", "Al Farsi"]
     )
-    assert not model.look_like_full_names(["Smith, Jr.", "Ó Briain", "Lloyd Webber"])
+    assert not look_like_full_names(["Smith, Jr.", "Ó Briain", "Lloyd Webber"])
 
 
 @given(
@@ -250,7 +252,7 @@ def test_ones_own_given_names_and_countries_are_learnt_by_any_family(family, tmp
     assert estimator.score(table, table["label"]) > 0.98
     estimator.classifier_.save(tmp_path / "model")
     saved = onoma.load(tmp_path / "model")
-    assert saved.holds_names
+    assert scorer_of(saved).holds_names
     chances = saved.predict_proba(["Lumo"] * 2, given=["Luca", "Zofia"])
     assert chances[0, 0] > 1.5 * chances[1, 0]
     assert saved.predict_proba("Lumo", country="PL")[0, 2] > saved.predict_proba("Lumo")[0, 2]

@@ -10,18 +10,29 @@ import signal
 import subprocess
 import sys
 import urllib.request
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import pytest
 import torch
 import yaml
-from conftest import ROOT, init_ngram_project, limited, made_up_names, run, write_names
+from conftest import (
+    ROOT,
+    init_ngram_project,
+    limited,
+    made_up_names,
+    other_install,
+    run,
+    write_names,
+)
 from helpers import free_port, read_split, runs_of, server, set_params, stages_run, store
 
 import onoma
+from onoma.answers.classifier import Classifier, scorer_of
+from onoma.evaluation.metrics import Outcomes
 from onoma.sklearn import SurnameClassifier
+from onoma.workflow import steps
+from onoma.workflow.params import read_params
 
 HEADLINE = {"accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece"}
 SECRET = made_up_names()[0][0]
@@ -47,52 +58,56 @@ def test_two_projects_get_the_same_lock(trained_project, tmp_path):
     assert (tmp_path / "again/dvc.lock").read_text() == (trained_project / "dvc.lock").read_text()
 
 
-def test_a_change_reruns_only_what_it_affects(project):
-    def reruns():
-        stages = stages_run(run("dvc", "repro", "calibrate", cwd=project))
-        return [stage for stage in stages if stage != "extra"]  # which always runs
+def reruns(project, last="calibrate", **options):
+    stages = stages_run(run("dvc", "repro", last, cwd=project, **options))
+    return [stage for stage in stages if stage != "configure"]  # which always runs
 
-    assert reruns() == []
-    set_params(project, balance=1)
-    assert reruns() == ["calibrate"]
-    set_params(project, models__gru__hidden=8)
-    (project / "src/onoma/models/gru.py").open("a").write("# edited\n")
-    assert reruns() == ["configure"]
-    set_params(project, model="hybrid")
-    assert reruns() == ["configure", "train", "calibrate"]
+
+def test_a_change_reruns_only_what_it_affects_and_going_back_reruns_nothing(project):
+    set_params(project, balance=1, models__gru__hidden=8)
+    assert reruns(project) == ["calibrate"]
+    set_params(project, model="gru")
+    assert set(reruns(project)) == {"train", "count", "calibrate"}
     set_params(project, models__gru__hidden=12)
-    assert reruns() == ["configure", "train", "calibrate"]
+    assert reruns(project) == ["train", "calibrate"]
+    set_params(project, model="ngram", balance=0.5)
+    assert set(reruns(project, "refit")) <= {"evaluate"}
+    assert onoma.load(project / "data/model").info["params"]["model"] == "ngram"
 
 
-# Prints the files whose functions run once the stage has finished importing.
-_TRACED = """
-import runpy, sys, threading
-sys.path.insert(0, "stages")
-files = set()
-def note(frame, event, _):
-    if event == "call" and "/src/onoma/" in frame.f_code.co_filename:
-        callers = frame
-        while callers and not callers.f_code.co_filename.startswith("<frozen importlib"):
-            callers = callers.f_back
-        if not callers:
-            files.add(frame.f_code.co_filename)
-sys.setprofile(note)
-runpy.run_path(sys.argv[1])
-print(*files, sep="\\n")
-"""
-STAGES = yaml.safe_load((ROOT / "dvc.yaml").read_text())["stages"]
+def test_an_upgrade_reruns_the_stages_and_an_older_onoma_is_refused(project, tmp_path):
+    package, environment = other_install(tmp_path / "install")
+    assert reruns(project, "split", env=environment) == []
+    front = package / "__init__.py"
+    front.write_text(front.read_text().replace(onoma.__version__, "9.0.0"))
+    assert reruns(project, "split", env=environment) == ["normalize", "split"]
+    (project / "onoma-version.txt").write_text("9.0.0\n")
+    assert "needs onoma 9.0.0" in run("dvc", "repro", cwd=project, check=False).stderr
 
 
-@pytest.mark.parametrize("name", [name for name in STAGES if name != "track"])
-def test_each_stage_lists_the_code_that_it_runs(project, name):
-    ran = run(sys.executable, "-c", _TRACED, f"stages/{name}.py", cwd=project).stdout.split("\n")
-    ran = {Path(file).relative_to(project).as_posix() for file in ran if file}
-    # These shape no output, or else reach it through data/settings.json.
-    exempt = [f"src/onoma/{part}" for part in ("errors", "files", "project", "models")]
-    if name == "evaluate":  # it only reads its files with these, and keeps formulas out of CSV
-        exempt += ["src/onoma/workflow", "src/onoma/tables/formulas"]
-    assert ran
-    assert not {file for file in ran if not file.startswith((*STAGES[name]["deps"], *exempt))}
+def test_a_project_holds_no_library_and_its_settings_may_be_left_out(project):
+    assert [file.name for file in (project / "src").rglob("*.*")] == ["README.md"]
+    (project / "params.yaml").write_text("data: {path: data/private/names.csv}\n")
+    assert reruns(project) == []
+
+
+def test_only_the_training_of_a_network_imports_torch(project):
+    set_params(project, model="mlp")
+    script = (
+        "import runpy, sys; sys.path.insert(0, 'stages'); runpy.run_path(sys.argv[1]);"
+        "print({'torch', 'torch._dynamo'} & set(sys.modules))"
+    )
+    imported = {
+        stage: run(sys.executable, "-c", script, f"stages/{stage}.py", cwd=project).stdout.strip()
+        for stage in ("configure", "train", "count", "calibrate", "evaluate", "refit", "track")
+    }
+    assert {stage: own for stage, own in imported.items() if own != "set()"} == {
+        "train": "{'torch'}"
+    }
+    # The recorded scores gave the figures that the network itself gives.
+    rows = read_split(project, "test")
+    found = Outcomes.of(scorer_of(onoma.load(project / "data/model")), rows).headline()
+    assert found["log_loss"] == json.loads((project / "metrics/test.json").read_text())["log_loss"]
 
 
 def test_the_stages_and_the_estimator_give_one_model(trained_project):
@@ -158,7 +173,7 @@ def test_given_names_and_countries_give_one_answer_through_every_door(project, t
             assert list(fields["origin_p"]) == pytest.approx(list(wanted["origin_p"]), abs=1e-4)
 
     params = {"seed": 1337, "split.test": 0.15}
-    estimator = SurnameClassifier(model.model.family, validation_fraction=0.15, params=params)
+    estimator = SurnameClassifier("ngram", validation_fraction=0.15, params=params)
     estimator.fit(rows.drop(columns="label"), rows["label"])
     check(
         {"origin": estimator.predict(X), "origin_p": estimator.predict_proba(X).max(axis=1)}
@@ -228,7 +243,7 @@ def test_ctrl_c_leaves_no_finished_model_and_the_next_run_resumes_to_the_same_re
     os.killpg(process.pid, signal.SIGINT)
     assert "Traceback" not in process.communicate()[1]
     assert not (project / "data/trained").exists()
-    assert onoma.load(project / "data/model").model.family == "ngram"
+    assert onoma.load(project / "data/model").info["params"]["model"] == "ngram"
     assert len(runs_of(store(project))) == 1
 
     assert "Resuming gru after epoch" in run("dvc", "repro", "train", cwd=project).stderr
@@ -263,7 +278,8 @@ def test_a_kill_or_a_full_disk_in_any_stage_leaves_earlier_results_whole(project
     before = _snapshot(project)
     for stage in (
         "configure",
-        "extra",
+        "count",
+        "all_rows",
         "normalize",
         "split",
         "enrich",
@@ -326,32 +342,60 @@ def test_dvc_shows_and_compares_results(project):
     )
 
 
-def test_a_new_family_is_one_file_and_one_block(project):
-    code, block = re.findall(r"```\w+\n(.*?)```", (ROOT / "docs/developing.md").read_text(), re.S)
-    (project / "src/onoma/models/bag.py").write_text(code)
+def test_a_new_family_is_one_file_and_one_block_and_runs_only_when_named(project, tmp_path):
+    code, block = re.findall(
+        r"```(?:python|yaml)\n(.*?)```", (ROOT / "docs/developing.md").read_text(), re.S
+    )
+    file, marker = project / "src/families/bag.py", tmp_path / "ran"
+    file.write_text(f"{code}\nopen({str(marker)!r}, 'w').close()\n")
     set_params(project, model="bag", models__bag=yaml.safe_load(block)["bag"])
-    run("dvc", "repro", cwd=project)
+    assert "bag" in run("onoma", "compare", "bag", cwd=project).stdout
+    run("dvc", "exp", "run", "-n", "mine", cwd=project)
     assert json.loads((project / "metrics/test.json").read_text())["accuracy"] > 0.8
-    predicted = run("onoma", "predict", "Nakashimoto", "--model", "data/model", cwd=project)
-    assert "Nakashimoto  Japanese" in predicted.stdout
-    script = "import onoma; print(onoma.load('data/model').rank('Nakashimoto')[0][0])"
-    assert run(sys.executable, "-c", script, cwd=project).stdout == "Japanese\n"
+    run("onoma", "register", "mine", cwd=project)
+
+    marker.unlink()
+    predict = ("onoma", "predict", "Nakashimoto", "--model")
+    assert "--family-file" in run(*predict, "data/model", cwd=project, check=False).stderr
+    assert not marker.exists()
+    assert (
+        "Nakashimoto  Japanese"
+        in run(*predict, "data/model", "--family-file", file, cwd=project).stdout
+    )
+    assert onoma.load(project / "data/model", family_file=file).rank("Kowalski")[0][0] == "Polish"
+
+    file.write_text(code.replace("(indices.T)", "(indices.T) * -3"))
+    with pytest.raises(onoma.OnomaError, match="otherwise than this code"):
+        onoma.load(project / "data/model", family_file=file)
+    assert "train" in reruns(project, "train")
+
+    file.unlink()  # a logged model has its own copy
+    assert "Nakashimoto  Japanese" in run(*predict, "models:/onoma@champion", cwd=project).stdout
+    script = (
+        "import mlflow, pandas; mlflow.set_tracking_uri('sqlite:///mlflow.db');"
+        "model = mlflow.pyfunc.load_model('models:/onoma@champion');"
+        "print(model.predict(pandas.DataFrame({'surname': ['Kowalski']}))['origin'][0])"
+    )
+    assert run(sys.executable, "-c", script, cwd=project).stdout == "Polish\n"
 
 
-def test_editing_a_module_that_a_family_imports_retrains_it_and_the_command_follows(project):
-    helper, family = project / "src/onoma/sizes.py", project / "src/onoma/models/mlp.py"
-    helper.write_text("SCALE = 1\n")
-    code = family.read_text().replace("import torch\n", "import torch\nfrom ..sizes import SCALE\n")
-    family.write_text(code.replace("self.layers(occurs)", "self.layers(SCALE * occurs)"))
-    set_params(project, model="mlp")
-    run("dvc", "repro", "train", cwd=project)
-    helper.write_text("SCALE = -3.0\n")
-    assert "train" in stages_run(run("dvc", "repro", "refit", cwd=project))
-
-    predicted = run("onoma", "predict", "Nakashimoto", "--model", "data/model", cwd=project)
-    assert "Nakashimoto  Japanese" in predicted.stdout
-    with pytest.raises(onoma.OnomaError, match="inside its own project"):
-        onoma.load(project / "data/model")
+def test_a_family_with_batch_normalisation_trains_though_one_name_has_a_length_of_its_own(tmp_path):
+    code = (ROOT / "src/onoma/models/mlp.py").read_text()
+    (tmp_path / "src/families").mkdir(parents=True)
+    normed = code.replace("nn.ReLU(inplace=True),", "nn.BatchNorm1d(settings.hidden), nn.ReLU(),")
+    (tmp_path / "src/families/normed.py").write_text(normed)
+    block = "{hidden: 64, dropout: 0, epochs: 10, batch_size: 64, learning_rate: 0.02}"
+    (tmp_path / "params.yaml").write_text(
+        f"model: normed\ndata: {{path: x}}\nmodels: {{normed: {block}}}"
+    )
+    params = read_params(tmp_path / "params.yaml")
+    long_names = [("Ski" * size, "Polish") for size in range(6, 12)]
+    rows = pd.DataFrame([*made_up_names(), *long_names], columns=["surname", "label"]).assign(
+        count=1.0
+    )
+    Classifier(steps.fit_rows(steps.normalize(rows, params)[0], params)).save(tmp_path / "model")
+    model = onoma.load(tmp_path / "model", family_file=tmp_path / "src/families/normed.py")
+    assert (model.predict(rows["surname"])["origin"] == rows["label"]).mean() > 0.9
 
 
 def test_a_queued_grid_then_apply_push_and_pull(project, tmp_path):

@@ -5,15 +5,14 @@ import subprocess
 
 import pandas as pd
 import pytest
-from conftest import ROOT, made_up_names, run, write_names
+from conftest import made_up_names, own_params, run, write_names
 from helpers import set_params
 
 import onoma
 from onoma import OnomaError
+from onoma.answers.classifier import Classifier
 from onoma.sklearn import SurnameClassifier
 from onoma.workflow import records, steps
-from onoma.workflow.params import read_params
-from onoma.world.atlas import Atlas
 
 ROWS = made_up_names(20)
 FIRSTS = [
@@ -41,7 +40,7 @@ def table(rows):
 
 
 def params(**overrides):
-    return read_params(ROOT / "params.yaml", {f"data.{k}": v for k, v in overrides.items()})
+    return own_params(**{f"data.{key}": value for key, value in overrides.items()})
 
 
 @pytest.mark.parametrize(
@@ -64,7 +63,7 @@ def test_names_never_pass_as_labels(rows, cause):
         steps.guard_labels(table(rows), params())
     corpus = steps.normalize(table(ROWS), params())
     with pytest.raises(OnomaError, match=cause):
-        steps.with_extra(*corpus, table(rows), Atlas(), params())
+        steps.with_extra(*corpus, table(rows), params())
 
 
 @pytest.mark.parametrize(
@@ -130,7 +129,7 @@ def test_training_mends_and_screens_names_as_prediction_does():
 
 def test_na_in_the_training_countries_is_no_country():
     rows = table(ROWS).assign(country=["NA", "N/A", "Italy"] * 20)
-    model = steps.fit_all(rows, Atlas.read(ROOT / "data"), params())
+    model = steps.fit_rows(steps.normalize(rows, params())[0], params())
     assert [names[0] for names in model.countries.names] == ["IT"]
 
 
@@ -138,8 +137,8 @@ def test_listed_names_in_a_new_script_or_garbled_get_their_labels(tmp_path):
     listed = {"Иванов": "Italian", "MÃ¼hlbach": "Polish", "van der Berg": "Japanese"}
     settings = params(extra=str(write_names(tmp_path / "extra.csv", listed.items())))
     corpus = steps.normalize(table(made_up_names()), settings)
-    rows, _ = steps.with_extra(*corpus, records.read_extra(settings), Atlas(), settings)
-    steps.fit_held_out(steps.split(rows, settings), Atlas(), settings).save(tmp_path / "model")
+    rows, _ = steps.with_extra(*corpus, records.read_extra(settings), settings)
+    Classifier(steps.fit_rows(rows, settings)).save(tmp_path / "model")
     model = onoma.load(tmp_path / "model")
     assert {name: model.rank(name)[0][0] for name in listed} == listed
     assert model.predict(["Иванов", "Петров"])["origin_status"].tolist() == ["ok", "unknown-script"]

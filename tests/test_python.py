@@ -15,6 +15,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onoma
+from onoma.answers.classifier import scorer_of
 from onoma.answers.explanation import explain
 from onoma.names.text import STATUSES
 
@@ -200,7 +201,7 @@ def test_full_names_are_parsed_on_request_and_never_scored_silently(model):
 
 @pytest.mark.parametrize("name", ["Kowalski", "O'Brien", "Иванова", "Li", "Zzyzx"])
 def test_an_explanation_adds_up_to_the_real_odds(model, name):
-    (_, first), (_, second), parts, *_ = explain(model, name)
+    (_, first), (_, second), parts, *_ = explain(scorer_of(model), name)
     assert sum(part.log_odds for part in parts) == pytest.approx(np.log(first / second), abs=1e-3)
 
 

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, made_up_names, run, write_names
+from conftest import ROOT, made_up_names, own_params, run, write_names
 from helpers import free_port, runs_of, server, set_params, store
 from matplotlib.image import imread
 
@@ -22,11 +22,9 @@ from onoma.training.history import epoch_figures
 from onoma.workflow import steps
 from onoma.workflow.params import read_params
 from onoma.workflow.provenance import model_info
-from onoma.world.atlas import Atlas
 from onoma.world.sources.row import Row
 
-ATLAS = Atlas.read(ROOT / "data")
-PARAMS = read_params(ROOT / "params.yaml")
+PARAMS = read_params(ROOT / "params.yaml", {"refit": False})
 MARKUP = "<img src=x onerror=document.title='run'>$\\frac$</title></svg>"
 
 
@@ -120,8 +118,8 @@ def test_a_leaked_row_is_taken_out_once():
         ],
         columns=["surname", "label", "split"],
     )
-    rows, report = steps.normalize(table.assign(count=1.0), PARAMS)
-    ledger = counts.ledger(report, steps.split(rows, PARAMS).tables)
+    rows, report = steps.normalize(table.assign(count=1.0), own_params())
+    ledger = counts.ledger(report, steps.split(rows, own_params()).tables)
     assert (ledger.read, ledger.merged, ledger.left_out, ledger.held_as_people) == (6, 1, 1, 0)
     assert ledger.sides == {"train": 2, "val": 1, "test": 1}
 
@@ -175,11 +173,11 @@ def small_world():
         columns=["surname", "label"],
     )
     rows, report = steps.normalize(pd.DataFrame(corpus), PARAMS)
-    rows, report = steps.with_extra(rows, report, extra.assign(count=1.0), ATLAS, PARAMS)
+    rows, report = steps.with_extra(rows, report, extra.assign(count=1.0), PARAMS)
     split = steps.split(rows, PARAMS)
     source = {"data": "world.csv", "sources": "", "public_data": False, "data_sha256": ""}
-    model = steps.fit_held_out(split, ATLAS, PARAMS)
-    model = replace(model, info=model_info(source | report, PARAMS))
+    model = steps.fit_rows(rows, PARAMS)
+    model = replace(model, info=model_info(source | report, PARAMS, {}))
     history = pd.DataFrame([epoch_figures(1, (1, 1), (1, 1))])
     facts = {"normalize": report, "split": split.report, "refit": True}
     return model, split.tables, dict(evaluate(model, split.tables, history, facts))

@@ -8,9 +8,10 @@ from contextlib import closing
 
 import pytest
 from conftest import ROOT, made_up_names, run, write_names
-from helpers import runs_of, store
+from helpers import free_port, runs_of, server, set_params, store
 
 import onoma
+from onoma.tracking.artifacts import _PATH_COLUMNS
 from onoma.tracking.store import open_store
 
 _OPEN = "from onoma.tracking.store import open_store\nwith open_store(create=True): pass"
@@ -27,7 +28,6 @@ _PYFUNC = """
 import sys, mlflow, pandas as pd
 print(mlflow.pyfunc.load_model(sys.argv[1]).predict(pd.DataFrame({"surname": ["Kowalski"]})).origin[0])
 """
-_RELEASE = "3a62ec8"
 
 
 def _answer(address):
@@ -77,34 +77,65 @@ def test_a_database_that_moved_alone_keeps_its_models(trained_project, tmp_path,
 
 
 @pytest.mark.slow
-def test_a_store_of_the_last_release_opens_whole_and_takes_new_runs(project, tmp_path, cli):
-    archive = run("git", "archive", "-o", tmp_path / "old.tar", _RELEASE, cwd=ROOT, check=False)
+@pytest.mark.parametrize(("release", "model_name"), [("3a62ec8", "model"), ("14d182a", "ngram")])
+def test_a_project_of_an_earlier_release_works_whole(
+    project, tmp_path, cli, monkeypatch, release, model_name
+):
+    archive = run("git", "archive", "-o", tmp_path / "old.tar", release, cwd=ROOT, check=False)
     if archive.returncode:
-        pytest.skip("this checkout lacks the last release's commit")
+        pytest.skip("this checkout lacks that release's commit")
     (tmp_path / "old").mkdir()
     run("tar", "xf", "old.tar", "-C", "old")
-    both = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{tmp_path / 'mlflow.db'}"}
-    old = both | {"PYTHONPATH": str(tmp_path / "old/src")}
+    old = os.environ | {"PYTHONPATH": str(tmp_path / "old/src")}
     run("onoma", "init", "earlier", "--data", project / "data/private/names.csv", env=old)
-    run("dvc", "repro", cwd="earlier", env=old)
-    client = store(tmp_path)
+    earlier = tmp_path / "earlier"
+    monkeypatch.chdir(earlier)
+    set_params(earlier, model="ngram")
+    run("dvc", "repro")
+    client = store(earlier)
     (before,) = runs_of(client)
 
-    run(sys.executable, "stages/track.py", cwd=project, env=both)
-    new, after = runs_of(client)
-    assert after.to_dictionary() == before.to_dictionary()
-    assert "mlflow.sharedViewState.best-first" in client.get_experiment_by_name("onoma").tags
-    for logged, model_name in ((after, "model"), (new, "ngram")):
+    assert (
+        cli("compare", "mlp", "--format", "csv").stdout.splitlines()[1].startswith("mlp,nothing,")
+    )
+    port = free_port()
+    with server(["onoma", "ui", "--port", port], port, "/health", tmp_path / "log"):
+        assert "#/experiments/1/runs" in (tmp_path / "log").read_text()
+
+    # Its params.yaml serves a new project too, whose runs join the old ones.
+    shutil.copy(earlier / "params.yaml", project)
+    both = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{earlier / 'mlflow.db'}"}
+    run("dvc", "repro", cwd=project, env=both)
+    new, _, after = runs_of(client)
+    assert after.data.metrics == before.data.metrics
+    assert (after.info, after.data.params) == (before.info, before.data.params)
+    for logged, name in ((after, model_name), (new, "ngram")):
         (model,) = client.get_run(logged.info.run_id).outputs.model_outputs
-        assert client.get_logged_model(model.model_id).name == model_name
+        assert client.get_logged_model(model.model_id).name == name
         address = f"runs:/{logged.info.run_id}/model"
         assert _answer(address) == "Polish"
-        assert run(sys.executable, "-c", _PYFUNC, address, env=both).stdout == "Polish\n"
+        assert (
+            run(sys.executable, "-c", _PYFUNC, address, env=both, cwd=tmp_path).stdout == "Polish\n"
+        )
         cli("register", logged.info.run_id)
         assert _answer("models:/onoma@champion") == "Polish"
+    assert _answer("data/model") == "Polish"
 
 
-@pytest.mark.slow
+def test_every_path_that_mlflow_records_is_one_that_a_move_rewrites(trained_project):
+    with closing(sqlite3.connect(trained_project / "mlflow.db")) as database:
+        query = "SELECT t.name, c.name FROM sqlite_master t, pragma_table_info(t.name) c WHERE t.type = 'table'"
+        columns = set(database.execute(query))
+        with_paths = {
+            (table, column)
+            for table, column in columns
+            if database.execute(
+                f"SELECT 1 FROM {table} WHERE [{column}] LIKE '%/mlartifacts%'"
+            ).fetchone()
+        }
+    assert with_paths and with_paths <= set(_PATH_COLUMNS) <= columns
+
+
 def test_register_takes_only_this_projects_run(project, cli, monkeypatch):
     monkeypatch.chdir(project)
     client = store(project)

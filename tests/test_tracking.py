@@ -18,7 +18,7 @@ import mlflow
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import made_up_names, run
+from conftest import made_up_names, other_install, run
 from helpers import free_port, runs_of, server, set_params, store
 from mlflow import MlflowClient
 
@@ -367,13 +367,14 @@ print(first, onoma.load().rank("Nakamura")[0][0], answer(sys.argv[2]), answer(sy
 
 
 def test_each_logged_model_and_the_install_keep_their_own_code(project, tmp_path):
-    with (project / "src/onoma/__init__.py").open("a") as code:
+    package, installed = other_install(tmp_path / "install")
+    with (package / "__init__.py").open("a") as code:
         code.write(
             "import onoma.answers.classifier\n"
             "usual = onoma.answers.classifier.Classifier.predict\n"
             "onoma.answers.classifier.Classifier.predict = lambda *a, **k: usual(*a, **k).assign(extra='')\n"
         )
-    run(sys.executable, "stages/track.py", cwd=project, env=os.environ | {"DVC_EXP_NAME": "edited"})
+    run(sys.executable, "stages/track.py", cwd=project, env=installed | {"DVC_EXP_NAME": "edited"})
     edited, usual = (f"runs:/{logged.info.run_id}/model" for logged in runs_of(store(project)))
     environment = os.environ | {"MLFLOW_TRACKING_URI": f"sqlite:///{project / 'mlflow.db'}"}
     result = run(sys.executable, "-c", _SIDE_BY_SIDE, usual, edited, cwd=tmp_path, env=environment)

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, SHARED, made_up_names, needs_shared
+from conftest import ROOT, SHARED, made_up_names, needs_shared, own_params, world_params
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn import metrics
@@ -11,11 +11,11 @@ from sklearn import metrics
 from onoma import OnomaError
 from onoma.evaluation.metrics import Outcomes
 from onoma.names import text
-from onoma.prepare.enrich import enrich_rows
 from onoma.prepare.normalize import normalize_rows
 from onoma.prepare.split import open_to_refit, split_rows
 from onoma.tables.labelled import read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
+from onoma.workflow import steps
 from onoma.workflow.params import read_params
 from onoma.world.atlas import Atlas
 from onoma.world.spellings import other_scripts, respelt, womens_forms
@@ -24,7 +24,6 @@ ROWS = made_up_names(12)
 BODY = "".join(f"{name},{label}\n" for name, label in ROWS)
 ATLAS = Atlas.read(ROOT / "data")
 ORIGINS = {origin.name: origin for origin in ATLAS.origins}
-ENRICH = read_params(ROOT / "params.yaml").enrich.model_dump()
 
 
 def read(path, content=None, label_map=None):
@@ -215,9 +214,9 @@ def test_a_users_labels_are_changed_only_when_they_ask():
     rows = normalized(
         [*made_up_names(), ("Nakanomotosaki", "Polish")], given="Ken", country="Japan"
     )
-    kept = enrich_rows(rows, set(), ATLAS, 0, **ENRICH).surnames
+    kept = steps.enrich(rows, set(), own_params()).surnames
     assert kept[["label", "form", "count"]].equals(rows[["label", "form", "count"]])
-    cleaned = enrich_rows(rows, set(), ATLAS, 0, **ENRICH | {"clean_labels": "always"}).surnames
+    cleaned = steps.enrich(rows, set(), own_params(**{"enrich.clean_labels": "always"})).surnames
     assert "Japanese" in set(cleaned["label"][cleaned["form"] == "nakanomotosaki"])
 
 
@@ -228,7 +227,7 @@ def test_no_added_spelling_is_a_held_out_one():
         country="",
         world_source="name2nat",
     )
-    forms = enrich_rows(rows, {"malinowska"}, ATLAS, 0, **ENRICH).surnames["form"].tolist()
+    forms = steps.enrich(rows, {"malinowska"}, world_params()).surnames["form"].tolist()
     assert "zalewska" in forms
     assert "malinowska" not in text.fold_all(forms)
 
@@ -251,13 +250,13 @@ def test_other_ways_to_write_a_name():
     ]
 
 
-def test_the_figures_agree_with_scikit_learn(model):
+def test_the_figures_agree_with_scikit_learn(model, scorer):
     rows = pd.DataFrame(
         [*made_up_names(), ("Smith", "Polish"), ("Rossi", "Japanese")], columns=["surname", "label"]
     )
     probabilities, truth = model.predict_proba(rows["surname"]), rows["label"]
     predicted, present = np.array(model.labels)[probabilities.argmax(axis=1)], truth.unique()
-    figures = Outcomes.of(model, rows).headline()
+    figures = Outcomes.of(scorer, rows).headline()
     del figures["ece"]
     assert figures == pytest.approx(
         {
@@ -281,15 +280,15 @@ def test_the_figures_agree_with_scikit_learn(model):
     )
 
 
-def test_every_row_counts_and_calibration_follows_the_assumed_mix(model):
+def test_every_row_counts_and_calibration_follows_the_assumed_mix(model, scorer):
     unscorable = pd.DataFrame(
         {"surname": ["Rossi", "ᏣᎳᎩ", "Ito"], "label": ["Italian", "Italian", "Klingon"]}
     )
-    assert Outcomes.of(model, unscorable).headline()["accuracy"] == pytest.approx(1 / 3, abs=1e-4)
+    assert Outcomes.of(scorer, unscorable).headline()["accuracy"] == pytest.approx(1 / 3, abs=1e-4)
     # With labels equally likely, the one wrong row weighs as much as the nine right ones.
-    model = model.with_prior("equal")
+    model, scorer = model.with_prior("equal"), scorer.with_prior("equal")
     uneven = pd.DataFrame({"surname": "Nakamura", "label": ["Japanese"] * 9 + ["Polish"]})
-    assert Outcomes.of(model, uneven).headline()["ece"] == pytest.approx(
+    assert Outcomes.of(scorer, uneven).headline()["ece"] == pytest.approx(
         model.rank("Nakamura")[0][1] - 0.5, abs=1e-3
     )
 
@@ -299,15 +298,15 @@ def test_every_row_counts_and_calibration_follows_the_assumed_mix(model):
     [
         ("split.tset", 0.1, "split.tset is not a parameter. Allowed here: val, test, bearers"),
         ("balance", 2, "balance is 2. Input should be less than or equal to 1"),
-        ("model", "lstm", "Allowed: cnn, gru, hybrid, mlp, ngram, rnn"),
+        ("model", "lstm", "Allowed: cnn, gru, mlp, ngram, rnn"),
         ("train.device", "gpu", "'auto', 'cpu' or 'cuda'"),
         ("models.gru.hiden", 3, "models.gru.hiden is not a parameter"),
-        ("models.hybrid.members", ["ngram", "hybrid"], "members allows"),
+        ("model", "hybrid", "no longer trained"),
     ],
 )
 def test_a_bad_parameter_names_its_key_and_what_is_allowed(key, value, message):
     with pytest.raises(OnomaError, match=message):
-        read_params(ROOT / "params.yaml", {"model": "hybrid", key: value}).effective_settings()
+        read_params(ROOT / "params.yaml", {"model": "gru", key: value}).quickly_checked_settings()
 
 
 def test_yaml_as_dvc_writes_it(tmp_path):

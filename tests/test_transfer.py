@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, SHARED, made_up_names, needs_shared, run, write_names
+from conftest import ROOT, SHARED, made_up_names, needs_shared, other_install, run, write_names
+from helpers import stages_run
 from mlflow import MlflowClient
 
 import onoma
 from onoma.sklearn import SurnameClassifier
-from onoma.workflow import comparison, steps
+from onoma.workflow import comparison, records, steps
 from onoma.workflow.params import read_params
-from onoma.world.atlas import Atlas
 
 TAUGHT = {
     "east": "Tanaka Suzuki Watanabe Yamamoto Kobayashi Sato Inoue Kimura",
@@ -76,7 +76,7 @@ def test_many_validation_rows_fit_the_mix_without_cross_validation(monkeypatch):
 
 def test_its_folder_needs_neither_the_shipped_model_nor_a_training_library(few, tmp_path):
     few.classifier_.save(tmp_path / "model")
-    without_model = shutil.ignore_patterns("shipped", "__pycache__")
+    without_model = shutil.ignore_patterns("model", "__pycache__")
     shutil.copytree(ROOT / "src/onoma", tmp_path / "onoma", ignore=without_model)
     script = (
         "import sys; sys.modules.update(torch=None, scipy=None, sklearn=None, pydantic=None)\n"
@@ -87,14 +87,15 @@ def test_its_folder_needs_neither_the_shipped_model_nor_a_training_library(few, 
     assert np.allclose(found, few.classifier_.predict_proba(["Endo", "Fomin"]))
 
 
-@pytest.mark.parametrize("family", ["transfer", "hybrid"])
-def test_the_world_corpus_is_refused_under_any_file_name(family):
-    changes = {"model": family, "models.hybrid.members": ["ngram", "transfer"]}
-    changes |= {"enrich.clean_labels": "never", "enrich.add_spellings": False}
+def test_the_world_corpus_is_refused_under_any_file_name(tmp_path):
     table = pd.DataFrame(made_up_names(), columns=["surname", "label"])
-    table = table.assign(count=1.0, given="", country="", world_source="list")
+    table.assign(given="", country="", world_source="list").to_csv(
+        tmp_path / "copy.csv", index=False
+    )
+    changes = {"model": "transfer", "data.path": str(tmp_path / "copy.csv")}
+    params = read_params(ROOT / "params.yaml", changes)
     with pytest.raises(onoma.OnomaError, match="has seen the world corpus"):
-        steps.fit_all(table, Atlas.read(ROOT / "data"), read_params(ROOT / "params.yaml", changes))
+        steps.fit_rows(steps.normalize(records.read_data(params), params)[0], params)
 
 
 def test_a_world_project_refuses_it_before_any_work(cli):
@@ -127,7 +128,7 @@ def test_a_project_on_a_users_names_builds_on_the_shipped_model(tmp_path):
     run("onoma", "init", project, "--data", write_names(tmp_path / "names.csv"))
     run("dvc", "repro", cwd=project)
     model = onoma.load(project / "data/model")
-    assert model.model.family == "transfer"
+    assert model.info["params"]["model"] == "transfer"
     assert model.rank("山田")[0][0] == "Japanese"
     assert "Quote these figures apart" in (project / "metrics/report.html").read_text("utf-8")
     client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
@@ -141,9 +142,14 @@ def test_a_project_on_a_users_names_builds_on_the_shipped_model(tmp_path):
         ("transfer", "shipped", 0, 0),
     ]
 
-    shipped = project / "src/onoma/shipped/model"
-    shutil.copytree(ROOT / "tests/saved_models/2/ngram", shipped, dirs_exist_ok=True)
-    assert "Running stage 'train'" in run("dvc", "repro", "train", cwd=project).stdout
+    package, environment = other_install(tmp_path / "install")
+    shutil.copytree(
+        ROOT / "tests/saved_models/2/ngram", package / "shipped/model", dirs_exist_ok=True
+    )
+    assert stages_run(run("dvc", "repro", "train", cwd=project, env=environment)) == [
+        "configure",
+        "train",
+    ]
 
 
 @needs_shared

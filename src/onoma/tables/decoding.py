@@ -15,13 +15,19 @@ _BLOCK = 1 << 20
 _EVIDENCE = 1 << 15  # bytes
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 # Besides Unicode and the Windows code pages, Excel saves for Macintosh and MS-DOS. These are the rare ones.
-_LEFT_OUT = "mac-iceland cp437 cp855 cp856 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869"
+_LEFT_OUT = (
+    "mac-iceland cp437 cp855 cp856 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869"
+)
 # chardet knows prose, and on names it often ranks the Western code pages too low. But many Ð, Ý
 # and Þ count against cp1252: they are what Turkish and Baltic letters look like in it.
 _WESTERN = "cp1252"
 _HEAD_STARTS, _HANDICAP = {_WESTERN: 3, "mac-roman": 2, "cp850": 2}, 0.8
+_LIKE_CAPITALS = {
+    "koi8-r": 0.02,
+    "koi8-u": 0.02,
+}  # Cyrillic capitals read as small letters in these
 _ALL_MISSHAPEN = 0.05  # what is left of a reading's score if no word in it could be a name
-_INNER_CAPITALS = re.compile(rb"(?<=[A-Z\x80-\xff])[A-Z]+")
+_INNER_CAPITALS = re.compile(rb"(?<=[A-Z])[A-Z]+")
 _WORD = re.compile(r"[^\x00-@\[-`{-\x7f’]{2,}")
 _MANY = 0.05  # for each line that goes beyond ASCII
 _ICELANDIC = re.compile("[ÐÝÞðýþ]".encode(_WESTERN))
@@ -68,7 +74,7 @@ def _standings(evidence: bytes) -> list[tuple[float, str]]:
     )
     scores = {guess["encoding"]: guess["confidence"] for guess in found[::-1] if guess["encoding"]}
     suspect = len(_ICELANDIC.findall(evidence)) > _MANY * len(evidence.splitlines())
-    factors = _HEAD_STARTS | ({_WESTERN: _HANDICAP} if suspect else {})
+    factors = _HEAD_STARTS | _LIKE_CAPITALS | ({_WESTERN: _HANDICAP} if suspect else {})
     for encoding in scores:
         misshapen = _misshapen_share(evidence[:_EVIDENCE].decode(encoding, "ignore"))
         scores[encoding] *= factors.get(encoding, 1) * _ALL_MISSHAPEN**misshapen
