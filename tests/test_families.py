@@ -281,6 +281,7 @@ def test_large_data_gets_less_dropout_and_larger_batches_but_not_as_published():
     assert tuned.for_rows(20_000) == tuned
     large = tuned.for_rows(2_000_000)
     assert (large.dropout, large.batch_size) == (0.05, 510)
+    assert (large.epochs, large.max_rows_per_epoch) == (3, 500_000)
     assert published.for_rows(2_000_000) == published
 
 

@@ -1,5 +1,6 @@
 """The families' checked settings. They stand apart, so that checking them imports no torch."""
 
+import math
 from typing import Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, PositiveInt
@@ -46,10 +47,14 @@ class NetworkSettings(LoopSettings):
 
     def for_rows(self, rows: int) -> Self:
         """A network can learn few rows by heart, but not many. So on more than `tuned_rows` it is
-        held back less, and takes larger batches, which are quicker."""
+        held back less, and takes larger batches, which are quicker. Where the rows overflow an epoch,
+        fewer and fuller epochs show it more of the large labels."""
         if not 0 < self.tuned_rows < rows:
             return self
         times = rows / self.tuned_rows
+        fuller = min(max(rows / self.max_rows_per_epoch, 1), 5)
         restraints = ("dropout", "weight_decay", "character_dropout")
         changes = {name: round(getattr(self, name) / times**0.5, 4) for name in restraints}
-        return self.model_copy(update=changes | {"batch_size": round(self.batch_size * times**0.3)})
+        changes["batch_size"] = round(self.batch_size * times**0.3)
+        changes["max_rows_per_epoch"] = round(self.max_rows_per_epoch * fuller)
+        return self.model_copy(update=changes | {"epochs": math.ceil(self.epochs / fuller)})
