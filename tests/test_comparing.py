@@ -3,22 +3,37 @@
 import json
 import os
 import re
+import runpy
 import shutil
 import socket
 import sys
+from types import SimpleNamespace
 from typing import NamedTuple
 from urllib.parse import quote
 
+import numpy as np
 import pytest
-from conftest import run
+import yaml
+from conftest import ROOT, run
 from helpers import free_port, runs_of, server, set_params
 from mlflow import MlflowClient
+from PIL import Image
 
+from onoma.evaluation import plots
 from onoma.tracking import ui
 from onoma.tracking.result import Result
-from onoma.tracking.view import add_view
+from onoma.tracking.view import add_view, next_colour
 
 SCORE = "metrics.`val_macro_f1`"
+LAPTOP = {"width": 1280, "height": 800}
+_OLD_DESCRIPTION = """\
+Rank runs on the same data by **val_macro_f1**: higher is better. The view "Best first" does so.
+
+Macro-F1 is each label's F1 score, averaged, so a rare label counts as much as a common one.
+Choose a model by `val_*` (validation rows), then quote `macro_f1` and the other figures without
+that prefix (test rows). `people_*` scores people drawn at random, `baseline_*` always answers the
+commonest label, and `epoch/*` are the training curves. Duration is the training's.
+"""
 _MLFLOW_SERVER = "mlflow server --workers 1 --backend-store-uri sqlite:///server.db --port"
 
 
@@ -72,11 +87,11 @@ def _open(page, link):
 
 
 def _column(page, name):
-    """The first line of each of its cells."""
+    """The first line of each of its cells, after any run's colour, which is hidden text."""
     cells = page.locator(f'[role=gridcell][col-id="{name}"]').filter(has_text=re.compile(r"\S"))
     cells.nth(1).wait_for()
     from_top = sorted(cells.all(), key=lambda cell: cell.bounding_box()["y"])
-    return [cell.inner_text().splitlines()[0] for cell in from_top]
+    return [re.sub(r"^#\w+\s+", "", cell.inner_text()).splitlines()[0] for cell in from_top]
 
 
 @pytest.mark.slow
@@ -92,11 +107,69 @@ def test_the_first_page_shows_family_data_and_score_best_first(site, page):
     for column in (SCORE, "params.`model`", "attributes.`Dataset`"):
         page.locator(f'[role=gridcell][col-id="{column}"]').first.click(trial=True)
     assert page.locator(".ag-center-cols-viewport").evaluate("table => table.scrollLeft") == 0
-    assert "by val_macro_f1: higher is better" in page.inner_text("body")
 
-    page.get_by_role("button", name="Override saved view").click()
+
+def _assert_in_sight(element):
+    """Neither folded away nor scrolled to: both of its ends are what a click there would hit."""
+    assert element.evaluate(
+        """element => {
+            const {left, right, bottom} = element.getBoundingClientRect();
+            return [left + 3, right - 3].every(
+                x => element.contains(document.elementFromPoint(x, bottom - 5)));
+        }"""
+    )
+
+
+@pytest.mark.slow
+def test_scores_and_the_caveat_outlast_a_reload_and_back(site, page):
+    runs = [site.runs[family] for family in ("ngram", "mlp")]
+    names = [
+        f"{data.metrics['val_macro_f1']:.3f} {data.params['model']}-"
+        + data.tags["onoma.fingerprint"][:6]
+        for data in (each.data for each in runs)
+    ]
+
+    def check():
+        assert _column(page, "attributes.`Run Name`") == names
+        _assert_in_sight(page.get_by_role("link", name=names[1]))
+        _assert_in_sight(page.get_by_text("* transfer may know the held-out names."))
+
+    page.set_viewport_size(LAPTOP)
+    _open(page, site.link)
+    check()
     page.reload()
-    assert _column(page, "params.`model`") == ["ngram", "mlp"]
+    check()
+    page.get_by_role("link", name=names[0]).click()
+    page.get_by_role("tab", name="Artifacts").wait_for()
+    page.go_back()
+    check()
+
+
+@pytest.mark.slow
+def test_two_families_are_drawn_in_two_colours(site, page):
+    _open(page, site.link)
+    _column(page, SCORE)
+    pills = page.locator("[role=gridcell] input[type=color]").all()
+    assert {pill.input_value() for pill in pills} == {"#156ec0", "#c0153c"}
+
+
+@pytest.mark.slow
+def test_no_family_or_run_beside_it_shares_a_colour(site):
+    client = MlflowClient(site.address)
+    experiment = client.create_experiment("colours")
+    families = ["ngram", "transfer", "mlp", "cnn", "rnn", "gru", "mine"]
+    assert len({next_colour(client, experiment, family) for family in families * 3}) == 21
+
+
+def test_transfer_is_starred_and_register_takes_a_name_without_its_score(project):
+    run("dvc", "exp", "run", "-n", "borrowed", "-S", "model=transfer", cwd=project)
+    client = MlflowClient(f"sqlite:///{project / 'mlflow.db'}")
+    new, old = runs_of(client)
+    assert new.info.run_name == f"{new.data.metrics['val_macro_f1']:.3f}* borrowed"
+    client.update_run(old.info.run_id, name="unscored")  # as earlier releases named it
+    for name, logged in (("borrowed", new), ("unscored", old)):
+        run("onoma", "register", name, "--name", name, cwd=project)
+        assert client.get_model_version(name, "1").run_id == logged.info.run_id
 
 
 @pytest.mark.slow
@@ -135,15 +208,47 @@ def test_an_edited_description_is_kept(site):
     assert "mlflow.sharedViewState.best-first" in tags
 
 
-def test_members_settings_and_clashing_ones_keep_their_familys_name(tmp_path):
-    families = {"hybrid": {"members": ["gru"], "seed": 2}, "gru": {"learning_rate": 0.5}}
-    result = Result("hybrid", tmp_path, tmp_path, {"seed": 1}, families, None, "")
-    assert result.params() == {
+@pytest.mark.slow
+def test_an_earlier_releases_description_is_replaced(site):
+    client = MlflowClient(site.address)
+    experiment = client.create_experiment("old", tags={"mlflow.note.content": _OLD_DESCRIPTION})
+    add_view(client, experiment)
+    description = client.get_experiment(experiment).tags["mlflow.note.content"]
+    assert "transfer may know" in description.splitlines()[0]
+
+
+@pytest.mark.parametrize("count", [18, 85])
+def test_the_confusion_pictures_columns_are_named_at_its_top(count, monkeypatch):
+    labels = [f"Vietnamese {n}" for n in range(count)]
+    matrix = SimpleNamespace(rows=labels, shares=np.eye(count))
+    monkeypatch.setattr(plots, "whole_matrix", lambda *_: matrix)
+    figure = plots.confusion_figure(None, {})
+    figure.draw_without_rendering()
+    axes = figure.axes[0]
+    above = [t for t in axes.get_xticklabels() if t.get_window_extent().y0 > axes.bbox.y1]
+    assert [text.get_text() for text in above] == labels
+    assert axes.title.get_window_extent().y1 <= figure.bbox.y1
+
+
+def test_the_picture_of_the_stages_is_that_of_dvc_yaml():
+    with Image.open(ROOT / "docs/images/stages.png") as picture:
+        drawn = json.loads(picture.info["Stages"])
+    advice = "run `python docs/stages.py`"
+    assert list(drawn) == list(yaml.safe_load((ROOT / "dvc.yaml").read_bytes())["stages"]), advice
+    assert drawn == runpy.run_path(ROOT / "docs/stages.py")["read_stages"](), advice
+    assert drawn["calibrate"]["after"] == ["count", "train", "train_given"]
+
+
+def test_a_setting_that_clashes_keeps_its_familys_name(tmp_path):
+    scorer = SimpleNamespace(
+        model=SimpleNamespace(family="mine", builds_on_shipped=False),
+        info={"params": {"models": {"mine": {"seed": 2, "learning_rate": 0.5}}}},
+    )
+    assert Result(scorer, tmp_path, None, tmp_path, {"seed": 1}, None, "").params() == {
         "seed": "1",
-        "members": "['gru']",
         "starts_from": "nothing",
-        "hybrid.seed": "2",
-        "gru.learning_rate": "0.5",
+        "mine.seed": "2",
+        "learning_rate": "0.5",
     }
 
 

@@ -60,17 +60,15 @@ def confusion_figure(outcomes: Outcomes, groups: Mapping[str, str]) -> Figure:
     labels = matrix.rows
     shares = matrix.shares
     side = 4 + 0.19 * len(labels)
-    figure = Figure((side + 0.8, side), layout="constrained")
+    figure = Figure((side + 0.8, side + 0.6), layout="constrained")
     axes = figure.subplots()
-    image = axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.6, 0, 1))
+    image = axes.imshow(shares, cmap="Blues", norm=PowerNorm(0.6, 0, 1), aspect="auto")
     shown = [printable(label)[:24] for label in labels]
     axes.set_xticks(range(len(labels)), shown, rotation=90, fontsize=9)
     axes.set_yticks(range(len(labels)), shown, fontsize=9)
-    axes.set(
-        xlabel="Predicted",
-        ylabel="Label in the data",
-        title="Where each label's test rows go (% of the label)",
-    )
+    axes.tick_params(top=True, labeltop=True)  # a laptop shows only the top in MLflow
+    axes.set(xlabel="Predicted", ylabel="Label in the data")
+    axes.set_title("What each label's test rows are taken for (% of the label)")
     for row, column in np.argwhere(shares >= 0.05).tolist():
         colour = "white" if shares[row, column] > 0.4 else "black"
         axes.text(

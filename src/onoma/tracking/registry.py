@@ -1,5 +1,6 @@
 """Promotes a run's model under an alias, and opens models by their MLflow address."""
 
+import re
 import tempfile
 from pathlib import Path
 
@@ -22,10 +23,11 @@ def _find_run(client: MlflowClient, wanted: str, experiment: str | None) -> Run:
     ours = "attributes.status = 'FINISHED' AND tags.`onoma.fingerprint` != ''"
     runs = client.search_runs(list(experiments), ours, max_results=50_000)
     namesakes: dict[str, Run] = {}  # the newest in each experiment
-    for run in runs:
+    names = [re.sub(r"^\d\.\d{3}\*? ", "", run.info.run_name) for run in runs]  # less the score
+    for run, name in zip(runs, names, strict=True):
         if run.info.run_id == wanted:
             return run
-        if run.info.run_name == wanted:
+        if wanted in (name, run.info.run_name):
             namesakes.setdefault(experiments[run.info.experiment_id], run)
     if experiment in namesakes:
         return namesakes[experiment]
@@ -35,7 +37,7 @@ def _find_run(client: MlflowClient, wanted: str, experiment: str | None) -> Run:
         choices = ", ".join(f"{run.info.run_id} in {name!r}" for name, run in namesakes.items())
         where = f"not in this project's experiment, {experiment!r}" if experiment else "ambiguous"
         raise OnomaError(f"the run {wanted!r} is {where}. Give an id: {choices}")
-    newest = ", ".join(run.info.run_name for run in runs[:8]) or "none"
+    newest = ", ".join(names[:8]) or "none"
     raise OnomaError(f"onoma has logged no run called {wanted!r}. The newest are: {newest}")
 
 

@@ -10,7 +10,7 @@ from mlflow import MlflowClient
 from onoma.tracking.packaging import log_model
 from onoma.tracking.result import Result
 from onoma.tracking.store import experiment_id, is_remote, open_store, store_lock
-from onoma.tracking.view import add_view
+from onoma.tracking.view import add_view, next_colour
 
 _WITHOUT_NAMES = (
     "confusion.png",
@@ -49,6 +49,9 @@ def log_run(result: Result, experiment_name: str, upload_names: bool) -> str:
     fingerprint = _fingerprint(result, with_names)
     dvc_name = os.environ.get("DVC_EXP_NAME")
     name = dvc_name or f"{scorer.model.family}-{fingerprint[:6]}"
+    # A reload drops a view's columns, and of those left only the name has room for a score.
+    star = "*" if scorer.model.builds_on_shipped else ""
+    title = f"{result.read('val.json')['macro_f1']:.3f}{star} {name}"
     tags = {
         "onoma.fingerprint": fingerprint,
         "data.sha256": scorer.info["data_sha256"],
@@ -61,7 +64,8 @@ def log_run(result: Result, experiment_name: str, upload_names: bool) -> str:
         add_view(client, experiment)
         if _is_logged(client, experiment, fingerprint, dvc_name):
             return "This result is already in MLflow."
-        with mlflow.start_run(experiment_id=experiment, run_name=name, tags=tags) as run:
+        tags["mlflow.runColor"] = next_colour(client, experiment, scorer.model.family)
+        with mlflow.start_run(experiment_id=experiment, run_name=title, tags=tags) as run:
             run_id = run.info.run_id
             mlflow.log_params(result.params())
             client.log_batch(run_id, result.metrics())
