@@ -103,9 +103,9 @@ def _accuracies(project):
 
 def world():
     rows = [
-        _row("A second `ngram` experiment", "world", ["model=ngram", "models.ngram.discount=0.8"]),
-        _row("`gru`", "world", ["model=gru"]),
+        _row("A second `ngram` experiment", "world", ["model=ngram", "models.ngram.discount=0.8"])
     ]
-    accuracies = [_accuracies(_project("world", old)) for old in (True, False)]
-    rows.append(["Its test people, and true-origins.csv by surname", *accuracies, ""])
+    project = _project("world", old=False)
+    rows.append(["`gru`", "", f"{_experiment(project, 'model=gru').seconds:.0f} s", ""])
+    rows.append(["Its test people, and true-origins.csv by surname", "", _accuracies(project), ""])
     return table(["On the world corpus", "0.2.0", "Now", "Ratio"], rows)

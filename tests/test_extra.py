@@ -199,7 +199,7 @@ def test_experiments_in_a_temporary_copy_find_the_extra_file(project):
     write_names(project / "mine.csv", [(COMMON, "Greek")])
     run("onoma", "compare", "ngram", "-S", "data.extra=mine.csv", cwd=project)
     logged = runs_of(store(project))[0]
-    run("dvc", "exp", "apply", logged.info.run_name, cwd=project)
+    run("dvc", "exp", "apply", logged.data.tags["dvc.experiment"], cwd=project)
     assert onoma.load(project / "data/model").rank(COMMON)[0][0] == "Greek"
 
 

@@ -413,7 +413,9 @@ def test_a_queued_grid_then_apply_push_and_pull(project, tmp_path):
         cwd=project,
     )
     run("dvc", "exp", "run", "--run-all", "--jobs", "2", cwd=project)
-    logged = {r.info.run_name: r.data.params["discount"] for r in runs_of(store(project))}
+    logged = {
+        r.data.tags["dvc.experiment"]: r.data.params["discount"] for r in runs_of(store(project))
+    }
     assert (len(logged), logged["grid-1"], logged["grid-2"]) == (3, "0.5", "0.7")
 
     run("dvc", "exp", "apply", "grid-2", cwd=project)

@@ -67,7 +67,7 @@ def test_no_run_is_lost_or_doubled(project):
     )
     run("dvc", "repro", cwd=project)
     runs = runs_of(store(project))
-    assert [logged.info.run_name for logged in runs[:2]] == ["it's", "same"]
+    assert [logged.data.tags["dvc.experiment"] for logged in runs[:2]] == ["it's", "same"]
     assert len(runs) == 3
     # The project was copied, so its artifacts must have followed it.
     assert all(

@@ -15,9 +15,7 @@ _BLOCK = 1 << 20
 _EVIDENCE = 1 << 15  # bytes
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]")
 # Besides Unicode and the Windows code pages, Excel saves for Macintosh and MS-DOS. These are the rare ones.
-_LEFT_OUT = (
-    "mac-iceland cp437 cp855 cp856 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869"
-)
+_LEFT_OUT = "mac-iceland cp437 cp855 cp856 cp858 cp860 cp861 cp862 cp863 cp864 cp865 cp869"
 # chardet knows prose, and on names it often ranks the Western code pages too low. But many Ð, Ý
 # and Þ count against cp1252: they are what Turkish and Baltic letters look like in it.
 _WESTERN = "cp1252"

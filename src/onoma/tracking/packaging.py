@@ -2,6 +2,7 @@
 
 import sys
 import tempfile
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.metadata import version
@@ -80,6 +81,8 @@ def log_model(scorer: Scorer, folder: Path, family_file: Path | None = None) -> 
     libraries = (*_LIBRARIES, *scorer.model.libraries)
     artifacts = {"model": str(folder)} | ({"family": str(family_file)} if family_file else {})
     with _importable_copy(not scorer.name_reader, family_file) as code:
+        # With an example, MLflow would load the model to try it, and so import torch.
+        warnings.filterwarnings("ignore", ".*An input example was not provided")
         logged = mlflow.pyfunc.log_model(
             name=scorer.model.family,
             python_model=str(code / _SERVED),

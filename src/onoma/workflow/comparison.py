@@ -64,9 +64,10 @@ def _data_override(path: str) -> str:
 def _run(family: str, name: str, overrides: Sequence[str]) -> None:
     say(f"Training {family} as the experiment {name}")
     settings = [part for override in (*overrides, f"model={family}") for part in ("-S", override)]
-    for folder in ("data/raw", OWN_FAMILIES):  # a built corpus, and families that git lacks
-        if (project_root() / folder).is_dir():
-            settings += ["--copy-paths", folder]
+    if (project_root() / "data/raw").is_dir():  # saves building a corpus again
+        settings += ["--copy-paths", "data/raw"]
+    if (project_root() / OWN_FAMILIES).is_dir():  # the experiment's copy has only what git knows of
+        subprocess.run(["git", "add", OWN_FAMILIES], cwd=project_root(), check=False)
     command = [sys.executable, "-m", "dvc", "exp", "run", "--temp", "--name", name, *settings]
     if subprocess.run(command, cwd=project_root(), stdout=sys.stderr, check=False).returncode:
         raise OnomaError(f"the experiment {name} failed, for the reason above")

@@ -22,7 +22,9 @@ from onoma.training.ngram.linear import fit_linear
 # Where held-out rows are few, the mixing weights stay near these.
 _START = {"linear": 0.55, "kneser_ney": 0.25, "script": 1.0}
 _STEP = 0.1  # the log-odds of one unit in the table, whose rows can then span 15.8
-_LARGE_DATA = 150_000  # names, for which `epochs` holds. Fewer get up to twice as many, and more get fewer
+_LARGE_DATA = (
+    150_000  # names, for which `epochs` holds. Fewer get up to twice as many, and more get fewer
+)
 _SCRIPT_SHARE, _SCRIPT_FLOOR = 0.05, 0.01
 
 
