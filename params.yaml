@@ -56,7 +56,7 @@ given:  # the model of given names, where the data has a `given` column; as mode
   max_lexicon: 150000
 
 calibrate:
-  precision: 0.8  # answers with the status ok are right at least this often
+  precision: null  # how often the status ok is right; null is 0.95 on the world corpus, and else 0.8
 
 track:
   experiment: onoma

@@ -23,6 +23,9 @@ HOMES = {
 def half(name, tuning=False):
     """The constants of `shares` were tuned on one half of each set. No surname is in both."""
     rows = read(f"outside/{name}.csv")
+    if "origins" in rows:  # those with one origin, which has enough names to draw from
+        rows = rows.assign(label=rows["origins"])[~rows["origins"].str.contains("|", regex=False)]
+        rows = rows[rows.groupby("label")["label"].transform("size") >= 20]
     return rows[
         [hashlib.sha256(s.lower().encode()).digest()[0] % 2 == tuning for s in rows["surname"]]
     ]
@@ -118,7 +121,7 @@ def _home_row(model, size):
 def shares():
     model = onoma.load()
     cases = [("players", given, groups) for groups in (False, True) for given in (False, True)]
-    cases += [(name, False, False) for name in ("wiktionary", "native-scripts")]
+    cases += [(name, False, False) for name in ("true-origins", "wiktionary", "native-scripts")]
     mixed = table(
         ["Names from", "By", "Counting", "`shares`", "Ratio", "Intervals that cover", "Their width, points"],
         [_mixed_row(model, *case) for case in cases],

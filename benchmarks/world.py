@@ -13,7 +13,7 @@ from scoring import equal_prior_model, recall_and_error
 import onoma
 
 _OUTSIDE = ("players", "wiktionary", "native-scripts", "finer-origins")
-_HISPANIC = ("Spanish", "Basque", "Catalan")
+_HISPANIC = ("Spanish", "Basque", "Catalan", "Quechua")
 _ASIAN_GROUPS = ("East Asian", "South Asian", "Southeast Asian", "Pacific")
 
 

@@ -5,12 +5,13 @@ import functools
 import numpy as np
 import pandas as pd
 import peers
-from common import params, world_rows, world_surnames
+from common import params, world_rows
 from scoring import macro_recall
 
 from onoma.prepare.enrich import given_forms
 from onoma.prepare.normalize import MIXED
 from onoma.workflow import steps
+from onoma.world.judging import set_judged_apart
 
 RAW, CLEANED = "the sources' rows", "our cleaned rows"
 _GRID = [{"minn": 2, "maxn": 5, "dim": 64, "epoch": 5, "lr": rate} for rate in (0.15, 0.3, 0.6)]
@@ -35,8 +36,13 @@ def settings():
 
 
 @functools.cache
+def _training_rows():
+    return set_judged_apart(world_rows())[0]
+
+
+@functools.cache
 def _cleaned():
-    return steps.enrich(world_rows(), set(), params())
+    return steps.enrich(_training_rows(), set(), params())
 
 
 def _trained(rows):
@@ -48,11 +54,11 @@ def _trained(rows):
 
 @functools.cache
 def surname_model(rows):
-    return _trained(world_surnames() if rows == RAW else _cleaned().surnames)
+    return _trained(_training_rows() if rows == RAW else _cleaned().surnames)
 
 
 def _given_model(rows):
-    raw = world_rows()
+    raw = _training_rows()
     return _trained(raw.assign(form=given_forms(raw)) if rows == RAW else _cleaned().given)
 
 

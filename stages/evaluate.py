@@ -24,6 +24,8 @@ with reported():
         write_bytes(Path("metrics") / name, content)
 
     figures = records.read_json("metrics/test.json")
+    if origins := figures.get("origins"):
+        say(f"Test, surnames' own origins: accuracy {origins['surname']['accuracy']:.1%}")
     for name, values in (("unseen spellings", figures), ("people at random", figures["people"])):
         say(
             f"Test, {name}: accuracy {values['accuracy']:.1%}, "

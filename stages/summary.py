@@ -5,14 +5,7 @@ from pathlib import Path
 
 from _stage import reported
 
-from onoma.tables.printing import write_rows
+from onoma.cli.figures import write_figures
 
 with reported():
-    figures = json.loads(Path("metrics/test.json").read_bytes())
-    rows = [
-        [name, figures[name], people, figures["baseline"].get(name)]
-        for name, people in figures["people"].items()
-    ]
-    write_rows(
-        ["test figure", "unseen spellings", "people at random", "commonest label"], rows, "table"
-    )
+    write_figures(json.loads(Path("metrics/test.json").read_bytes()))

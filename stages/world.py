@@ -1,4 +1,4 @@
-"""Builds data/raw/world.csv from four pinned PyPI packages and the model-labelled table."""
+"""Builds data/raw/world.csv from pinned PyPI packages and the model-labelled tables."""
 
 from pathlib import Path
 

@@ -82,7 +82,7 @@ def test_evaluate_maps_labels_and_names_those_the_model_lacks(cli):
 
 def test_info_tells_where_the_shipped_model_came_from(cli, model):
     shown = cli("info").stdout
-    assert f"{scorer_of(model).calibration.known_threshold:.2f} for a known surname" in shown
+    assert f"below {scorer_of(model).calibration.threshold:.2f}. The aim: 95%" in shown
     assert all(
         word in shown
         for word in ("name2nat", model.info["data_sha256"], '"balance": 0.5', "macro_f1", "Zulu")

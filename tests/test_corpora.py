@@ -57,7 +57,7 @@ def test_only_the_corpus_that_is_pointed_at_is_built(project, mirror):
         "dvc", "repro", "normalize", cwd=project, env=os.environ | {"ONOMA_TUTORIAL_URL": url}
     )
     assert set(stages_run(result)) == {"configure", "data/dvc.yaml:tutorial", "normalize"}
-    assert "Kept 210 spellings" in result.stderr
+    assert "Kept 210 pairs" in result.stderr
 
 
 def test_a_tampered_download_is_not_kept(mirror, tmp_path):

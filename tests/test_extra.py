@@ -34,7 +34,7 @@ WORLD = pd.DataFrame(
         *(Row(name, "Italian", 30, "Wayra", "IT", "name2nat") for name in LISTED[:5]),
     ]
 )
-NEW_ORIGIN = "surname,label,group\n" + "".join(f"{name},Quechua,Andean\n" for name in LISTED)
+NEW_ORIGIN = "surname,label,group\n" + "".join(f"{name},Mapuche,Andean\n" for name in LISTED)
 
 
 @pytest.fixture
@@ -65,9 +65,9 @@ def test_200_names_of_a_new_origin_are_learnt_and_the_others_lose_under_half_a_p
     before, after = (final_model(*prepared(extra, refit=False)) for extra in ("", NEW_ORIGIN))
     listed = after.predict(LISTED, groups=True)
     assert set(listed["origin"] + listed["origin_group"] + listed["origin_status"]) == {
-        "QuechuaAndeanok"
+        "MapucheAndeanok"
     }
-    assert (after.predict(UNLISTED)["origin"] == "Quechua").mean() > 0.9
+    assert (after.predict(UNLISTED)["origin"] == "Mapuche").mean() > 0.9
     assert after.groups["Polish"] == "Slavic"
 
     names, labels = zip(*made_up_names(96), strict=True)
@@ -75,8 +75,8 @@ def test_200_names_of_a_new_origin_are_learnt_and_the_others_lose_under_half_a_p
         (model.predict(names)["origin"] == list(labels)).mean() for model in (before, after)
     )
     assert new > old - 0.005 > 0.9
-    others = np.delete(after.prior, after.labels.index("Quechua"))
-    assert others.min() < after.prior[after.labels.index("Quechua")] < others.max()
+    others = np.delete(after.prior, after.labels.index("Mapuche"))
+    assert others.min() < after.prior[after.labels.index("Mapuche")] < others.max()
 
 
 @pytest.mark.parametrize(
@@ -104,18 +104,18 @@ def test_a_new_label_takes_over_the_corpus_s_bearers_and_a_correction_does_not(p
     rows, params = prepared(NEW_ORIGIN + f"{COMMON},Polish,\n")
     enriched = steps.enrich(rows, set(), params)
     bearers = enriched.surnames.set_index(["form", "label"])["count"]
-    assert bearers[LISTED[0].lower()].to_dict() == {"Quechua": 31}
+    assert bearers[LISTED[0].lower()].to_dict() == {"Mapuche": 31}
     assert bearers[COMMON.lower()].to_dict() == {"Polish": 1}
-    assert enriched.given.query("form == 'wayra'")["label"].tolist() == ["Quechua"]
+    assert enriched.given.query("form == 'wayra'")["label"].tolist() == ["Mapuche"]
 
 
 def test_a_new_label_is_likely_in_the_countries_that_its_rows_name(prepared):
     def share(extra, country):
         model = steps.fit_rows(*prepared(extra, refit=False))
-        place = model.labels.index("Quechua")
+        place = model.labels.index("Mapuche")
         return model.countries.priors[model.countries.known_row(country), place], model.prior[place]
 
-    in_poland = "surname,label,country\n" + "".join(f"{name},Quechua,Poland\n" for name in LISTED)
+    in_poland = "surname,label,country\n" + "".join(f"{name},Mapuche,Poland\n" for name in LISTED)
     assert share(in_poland, "PL")[0] > 0.08 > 0.03 > share(in_poland, "JP")[0]
     anywhere, default = share(NEW_ORIGIN, "JP")
     assert anywhere > 0.75 * default
@@ -130,10 +130,10 @@ def test_extra_rows_are_trained_on_and_leave_the_other_test_rows_as_they_were(pr
 
 
 def test_extra_rows_that_the_user_holds_out_are_scored_and_never_learnt(prepared):
-    rows = [f"{name},Quechua,{'test' if n < 30 else ''}\n" for n, name in enumerate(LISTED)]
+    rows = [f"{name},Mapuche,{'test' if n < 30 else ''}\n" for n, name in enumerate(LISTED)]
     rows, params = prepared("surname,label,split\n" + "".join(rows))
     test = steps.split(rows, params).tables["test"]
-    assert test["label"][test["surname"].isin(LISTED)].tolist() == ["Quechua"] * 30
+    assert test["label"][test["surname"].isin(LISTED)].tolist() == ["Mapuche"] * 30
     bearers = final_model(rows, params).predict(LISTED, bearers=True)["origin_bearers"]
     assert (bearers > 0).tolist() == [False] * 30 + [True] * 170
 
@@ -141,8 +141,8 @@ def test_extra_rows_that_the_user_holds_out_are_scored_and_never_learnt(prepared
 @pytest.mark.parametrize(
     ("content", "groups"),
     [
-        ("surname,label\nQuispe,Quechua\n", {"Quechua": "Quechua"}),
-        ("surname,group\nQuispe,Quechua\n", {"Quechua": "Quechua"}),
+        ("surname,label\nQuispe,Mapuche\n", {"Mapuche": "Mapuche"}),
+        ("surname,group\nQuispe,Mapuche\n", {"Mapuche": "Mapuche"}),
         ("group,name,language\nslavic,Kral,Sorbian\n,Nowak,sorbian\n", {"Sorbian": "Slavic"}),
         ("surname,label,group\nNowak,Polish,Slavic\nKaya,turkish,\n", {"Turkish": "Turkic"}),
     ],
@@ -154,10 +154,10 @@ def test_groups(prepared, content, groups):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("surname,label,group\nA,Kurdish,Turkic\nB,Kurdish,West Asian\n", "Turkic, West Asian"),
+        ("surname,label,group\nA,Zaza,Turkic\nB,Zaza,West Asian\n", "Turkic, West Asian"),
         ("surname,label,group\nNowak,Polish,Baltic\n", "Polish cannot be in several groups"),
-        ("surname,people,group\nQuispe,Quechua,Andean\n", "labels or their groups"),
-        ("surname,label\n123,Quechua\n", "no row has both"),
+        ("surname,people,group\nQuispe,Mapuche,Andean\n", "labels or their groups"),
+        ("surname,label\n123,Mapuche\n", "no row has both"),
         ("surname,label\nQuispe,(mixed)\n", "is no label"),
         ("surname,label\n", "data.extra: .* is empty"),
     ],
@@ -181,7 +181,7 @@ def test_dvc_reruns_when_the_extra_folder_changes_and_only_then(project):
 
     folder = project / "data/private/more"
     folder.mkdir()
-    (folder / "Quechua.txt").write_text("\n".join(LISTED))
+    (folder / "Mapuche.txt").write_text("\n".join(LISTED))
     assert not reruns()
     set_params(project, data__extra="data/private/more")
     assert reruns() == {"normalize"}
@@ -189,7 +189,7 @@ def test_dvc_reruns_when_the_extra_folder_changes_and_only_then(project):
     (folder / "Greek.txt").write_text("Pappas\n")
     assert reruns() == {"normalize"}
     report = json.loads((project / "metrics/normalize.json").read_text())
-    assert report["extra"]["rows_by_label"] == {"Greek": 1, "Quechua": 200}
+    assert report["extra"]["rows_by_label"] == {"Greek": 1, "Mapuche": 200}
     set_params(project, data__extra="missing.csv")
     failed = run("dvc", "repro", "normalize", cwd=project, check=False).stderr
     assert "missing.csv: No such file" in failed
@@ -207,7 +207,7 @@ def test_extra_rows_make_a_world_model_private(project):
     (project / "data/dvc.yaml").unlink()  # which would build the real corpus
     (project / "data/raw").mkdir()
     WORLD.to_csv(project / "data/raw/world.csv", index=False)
-    write_names(project / "mine.csv", [(name, "Quechua") for name in UNLISTED])
+    write_names(project / "mine.csv", [(name, "Mapuche") for name in UNLISTED])
     set_params(project, data__path="data/raw/world.csv", model="ngram")
     run("git", "commit", "--all", "-m", "Use a small world", cwd=project)
     run("dvc", "repro", "normalize", cwd=project)
@@ -216,12 +216,13 @@ def test_extra_rows_make_a_world_model_private(project):
     info = onoma.load(project / "data/model").info
     assert (public["public_data"], info["public_data"]) == (True, False)
     assert public["data_sha256"] != info["data_sha256"]
-    assert "data.extra" in run(sys.executable, "stages/release.py", cwd=project, check=False).stderr
+    refused = run(sys.executable, ROOT / "stages/release.py", cwd=project, check=False)
+    assert "data.extra" in refused.stderr
 
     run("git", "add", "--all", cwd=project)
     command = ["git", "cat-file", "--batch-all-objects", "--batch"]
     objects = subprocess.run(command, cwd=project, capture_output=True).stdout.lower()
-    assert b"quechua" in objects
+    assert b"mapuche" in objects
     assert not [name for name in UNLISTED if len(name) > 9 and name.lower().encode() in objects]
 
 

@@ -106,8 +106,9 @@ def test_a_model_saved_by_an_earlier_release_scores_alike(folder):
     )
 
 
-def test_a_saved_model_keeps_its_given_names_and_countries():
-    folder = ROOT / "tests/saved_models/2"
+@pytest.mark.parametrize("version", "23")
+def test_a_saved_model_keeps_its_given_names_and_countries(version):
+    folder = ROOT / "tests/saved_models" / version
     expected = json.loads((folder / "expected.json").read_text(encoding="utf-8"))
     people = expected["people"]
     found = onoma.load(folder / "ngram").predict_proba(

@@ -82,7 +82,7 @@ def test_zips_that_are_not_one_table(cli):
         (b"% Encoding: UTF-8\n\n@Article{rossi,\n author = {Rossi}\n}\n", "BibTeX"),
         (b"TY  - JOUR\nAU  - Rossi\n", "RIS"),
         (b'{\n "people": []\n}', "JSON object"),
-        (b'{"surname":{"0":"Rossi","1":"Lee"}}', "JSON object"),
+        (b'{"surname":{"0":"Rossi","1":"Lee"}}', "holds objects"),
         (b"<people>\n<name>Rossi</name></people>", "XML"),
         (b"<!DOCTYPE html>\n<p>Rossi", "HTML"),
         (b"%PDF-1.7\n", "PDF"),

@@ -219,9 +219,10 @@ def test_a_given_name_does_not_overrule_the_surname(model, first, country):
 
 def test_with_no_given_name_the_answer_is_the_surnames(model):
     alone = model.predict(["Lee"] * 6)
-    assert model.predict(["Lee"] * 6, given=[None, "", "R.", "R", "R.E.", "Dr."]).equals(alone)
+    no_names = [None, "", "R.", "R", "R.E.", "Dr."]
+    pd.testing.assert_frame_equal(model.predict(["Lee"] * 6, given=no_names), alone)
     full = model.predict(["R. Lee", "Lee RE", "Lee, R.", "Lee", "Mr Lee", "Lee R"], full_name=True)
-    assert full[list(alone)].equals(alone)
+    pd.testing.assert_frame_equal(full[list(alone)], alone)
     assert model.predict(["Robert Lee"] * 6, surname_only=True)[list(alone)].equals(alone)
 
 

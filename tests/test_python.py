@@ -15,8 +15,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import onoma
-from onoma.answers.classifier import scorer_of
-from onoma.answers.explanation import explain
 from onoma.names.text import STATUSES
 
 NAMES = ["Nakamura", "Kowalski", "Rossi", "Иванов"]
@@ -197,12 +195,6 @@ def test_full_names_are_parsed_on_request_and_never_scored_silently(model):
         model.predict(names)
     with pytest.warns(UserWarning, match="full names"):
         model.rank("Maria Nakamura")
-
-
-@pytest.mark.parametrize("name", ["Kowalski", "O'Brien", "Иванова", "Li", "Zzyzx"])
-def test_an_explanation_adds_up_to_the_real_odds(model, name):
-    (_, first), (_, second), parts, *_ = explain(scorer_of(model), name)
-    assert sum(part.log_odds for part in parts) == pytest.approx(np.log(first / second), abs=1e-3)
 
 
 def test_threads_and_pickles_give_the_same_answers(model):

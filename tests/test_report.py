@@ -14,6 +14,7 @@ from conftest import ROOT, made_up_names, own_params, run, write_names
 from helpers import free_port, runs_of, server, set_params, store
 from matplotlib.image import imread
 
+from onoma.answers.classifier import Classifier
 from onoma.evaluation import confusion, counts, trust
 from onoma.evaluation.metrics import Outcomes, bootstrap
 from onoma.evaluation.outputs import evaluate
@@ -216,7 +217,7 @@ def test_each_share_stands_beside_its_own_count(small_world, page):
     model, tables, files = small_world
     page.set_content(files["report.html"].decode())
     test = tables["test"]
-    answers = model.predict(test["surname"])
+    answers = Classifier(model).predict(test["surname"])
     right, ok = answers["origin"] == test["label"], answers["origin_status"] == "ok"
     ceiling = test["form"].nunique() / len(test)
     assert ceiling < 0.9

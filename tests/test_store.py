@@ -95,9 +95,8 @@ def test_a_project_of_an_earlier_release_works_whole(
     client = store(earlier)
     (before,) = runs_of(client)
 
-    assert (
-        cli("compare", "mlp", "--format", "csv").stdout.splitlines()[1].startswith("mlp,nothing,")
-    )
+    ranking = run("onoma", "compare", "mlp", "--format", "csv").stdout
+    assert ranking.splitlines()[1].startswith("mlp,nothing,")
     port = free_port()
     with server(["onoma", "ui", "--port", port], port, "/health", tmp_path / "log"):
         assert "#/experiments/1/runs" in (tmp_path / "log").read_text()

@@ -3,10 +3,10 @@
 import csv
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -51,7 +51,8 @@ def describe_unknown(unknown: Counter[str]) -> str:
 @dataclass(frozen=True)
 class Countries:
     names: list[list[str]]  # each one's codes and English names
-    priors: Array  # [countries, labels]
+    mixes: Array  # [countries, labels]: each one's make-up
+    priors: Array  # the same, as weak as the names' evidence needs it to be
 
     @cached_property
     def _rows(self) -> dict[str, int]:
@@ -91,3 +92,8 @@ class Countries:
     def priors_of(self, rows: Array, otherwise: Array) -> Array:
         """[rows, labels]"""
         return np.vstack([self.priors, otherwise, otherwise]).take(rows, axis=0)
+
+    def softened(self, power: float, default: Array) -> Self:
+        """At the power 1 the priors are the make-ups, and at 0 they are all the default."""
+        priors = default * (self.mixes / default) ** np.float32(power)
+        return replace(self, priors=priors / priors.sum(axis=1, keepdims=True))

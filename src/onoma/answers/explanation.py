@@ -1,9 +1,9 @@
-"""Takes an `ngram` answer apart into its spelling, its bearers and its prior."""
+"""Takes an answer apart into its spelling, its bearers, the given name and the prior."""
 
 import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -12,6 +12,7 @@ from onoma.answers.scorer import Answers, Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.models.ngram import NGram
+from onoma.models.transfer import Transfer, features
 from onoma.names import text
 from onoma.names.batch import Batch, encode_one, script_names
 from onoma.names.keys import FoldedKeys, MarkedKeys, keyed_letters
@@ -85,6 +86,28 @@ def _spelling_parts(model: NGram, name: str, first: int, second: int, scale: flo
     return [Part(kind, letters, lead) for (kind, letters), lead in leads.items()]
 
 
+def _transfer_parts(
+    model: Transfer, name: str, first: int, second: int, scale: float
+) -> list[Part]:
+    evidence, bearers = model.base.origins(encode_one(name))
+    own, regression = model.config["weights"][:2] if bearers[0] else model.config["weights"][2:]
+    leads = features(evidence, bearers)[0] * (
+        model.regression[:, first] - model.regression[:, second]
+    )
+    *by_origin, by_bearers, constant = (scale * regression * leads).tolist()
+    size = evidence.shape[1]
+    origins = model.config["base"].get("labels") or [f"origin {n + 1}" for n in range(size)]
+    return [
+        *_spelling_parts(model.own, name, first, second, scale * own),
+        *(
+            Part("shipped model", origin, by_origin[n] + by_origin[size + n])
+            for n, origin in enumerate(origins)
+        ),
+        Part("shipped model", "its bearers", by_bearers),
+        Part("shipped model", "any name", constant),
+    ]
+
+
 def _doubt(scorer: Scorer, people: People, answers: Answers) -> str:
     if answers.status[0] == text.OK:
         return ""
@@ -101,9 +124,9 @@ def explain(
     style: Style | None = None,
 ) -> Explanation:
     model = scorer.model
-    if not isinstance(model, NGram):
+    if not isinstance(model, NGram | Transfer):
         raise OnomaError(
-            f"explain works for ngram models, whose scores are sums of parts. This one is {model.family}"
+            f"explain works for ngram and transfer models, whose scores are sums of parts. This one is {model.family}"
         )
     typed = People([name], intake.country_rows(scorer, country, 1, Counter()))
     people = intake.prepared(scorer, typed, style or Style())
@@ -113,36 +136,47 @@ def explain(
         raise OnomaError(f"there is no answer to explain: the status is {text.STATUSES[status]}")
     probabilities = answers.probabilities[0]
     first, second = np.argsort(-probabilities, kind="stable")[:2].tolist()
-    parts: list[Part] = []
 
-    def add_what_leads_to(values: Array, kind: str, shown: str) -> None:
-        """The part that takes the parts so far to the log-odds of these values."""
-        lead = math.log(max(values[first], 1e-38)) - math.log(max(values[second], 1e-38))
-        parts.append(Part(kind, shown, lead - math.fsum(part.log_odds for part in parts)))
+    def lead(values: Array) -> float:
+        first_value, second_value = values.ravel()[[first, second]].clip(1e-44).tolist()
+        return math.log(first_value / second_value)
 
+    # Each part is worked out by itself, so their sum is a check of them all.
     batch = encode_one(name)
     lexicon = scorer.lexicon
     entry = int(lexicon.entries(batch)[0]) if lexicon else 0
     scale = scorer.calibration.scale * (lexicon.scale if lexicon and entry else 1)
-    parts += _spelling_parts(model, name, first, second, scale)
-    evidence = scorer.surname_evidence(batch)[0][0]
+    of_spelling: Any = _transfer_parts if isinstance(model, Transfer) else _spelling_parts
+    parts: list[Part] = of_spelling(model, name, first, second, scale)
+    whole, by_parts, with_given = (
+        scorer.surname_evidence(batch)[0],
+        scorer.read(People([name])).evidence,
+        scorer.read(people).evidence,
+    )
     bearers = {}
+    if lexicon:
+        parts.append(Part("lexicon", "how many bear rare names", lead(np.exp(lexicon.rarity))))
     if lexicon and entry:
         bearers = {scorer.labels[k]: n for k, n in lexicon.bearers_by_label(entry).items()}
-        add_what_leads_to(evidence, "lexicon", "its bearers")
-    if " " in text.normalize(name):
-        add_what_leads_to(scorer.read(People([name])).evidence[0], "parts", "scored apart")
-    if people.given and people.given[0]:
-        add_what_leads_to(scorer.read(people).evidence[0], "given name", people.given[0])
-    prior = scorer.priors(people).ravel()
-    parts.append(Part("prior", country or "default", math.log(prior[first] / prior[second])))
-    add_what_leads_to(probabilities, "prior", "allowance for noise")
+        scores = scale * model.scores(batch)[0] + lexicon.rarity
+        parts.append(
+            Part("lexicon", "its bearers", lead(whole) - float(scores[first] - scores[second]))
+        )
+    parts.append(Part("parts", "scored apart", lead(by_parts) - lead(whole)))
+    if people.given:
+        parts.append(Part("given name", people.given[0], lead(with_given) - lead(by_parts)))
+    prior = scorer.priors(people)
+    parts.append(Part("prior", country or "default", lead(prior)))
+    if scorer.calibration.floored:
+        parts.append(
+            Part("prior", "allowance for noise", lead(probabilities) - lead(with_given * prior))
+        )
 
     return Explanation(
         (scorer.labels[first], float(probabilities[first])),
         (scorer.labels[second], float(probabilities[second])),
         sorted(
-            (part for part in parts if abs(part.log_odds) > 1e-6), key=lambda part: -part.log_odds
+            (part for part in parts if abs(part.log_odds) > 1e-5), key=lambda part: -part.log_odds
         ),
         bearers,
         _doubt(scorer, people, answers),

@@ -25,7 +25,7 @@ from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.shipped import SHIPPED_MODEL
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -86,6 +86,7 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
 
 
 def write_scorer(folder: Path, scorer: Scorer) -> None:
+    countries = scorer.countries
     settings = {
         "family": scorer.model.family,
         "labels": scorer.labels,
@@ -95,7 +96,7 @@ def write_scorer(folder: Path, scorer: Scorer) -> None:
         "calibration": asdict(scorer.calibration),
         "prior": scorer.prior.tolist(),
         "lexicon": scorer.lexicon and scorer.lexicon.settings(),
-        "countries": scorer.countries and scorer.countries.names,
+        "countries": countries and countries.names,
         "given": scorer.given and scorer.given.settings(),
         "by_parts": scorer.by_parts,
         "plausibility_limits": scorer.plausibility.limits,
@@ -106,7 +107,7 @@ def write_scorer(folder: Path, scorer: Scorer) -> None:
         **under("model", scorer.model.arrays()),
         **under("lexicon", scorer.lexicon.arrays() if scorer.lexicon else {}),
         **under("given", scorer.given.arrays() if scorer.given else {}),
-        **({"countries": scorer.countries.priors} if scorer.countries else {}),
+        **({"countries": countries.priors, "country_mixes": countries.mixes} if countries else {}),
         "plausibility": scorer.plausibility.odds,
     }
     write_folder(folder, settings, arrays)
@@ -146,7 +147,12 @@ def read_scorer(
         np.array(settings["prior"], np.float32),
         settings["lexicon"] and Lexicon.restore(settings["lexicon"], within("lexicon", arrays)),
         settings["groups"],
-        settings["countries"] and Countries(settings["countries"], arrays["countries"]),
+        settings["countries"]
+        and Countries(
+            settings["countries"],
+            arrays.get("country_mixes", arrays["countries"]),
+            arrays["countries"],
+        ),
         settings["info"],
         settings["given"] and GivenNames.restore(settings["given"], within("given", arrays)),
         settings["by_parts"],

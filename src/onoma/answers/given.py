@@ -1,8 +1,8 @@
 """Given names, as evidence of the surname's origin."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any, Self
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -10,37 +10,39 @@ from onoma.arrays import Array, row_maxima, row_sums
 from onoma.models import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text
-from onoma.names.batch import Batch, cleaned, encode
+from onoma.names.batch import Batch, cleaned, encode, script_code
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.parsing import words
 
+_SAY = ("local", "floor", "weight", "threshold", "name_orders")
+_TABLES = ("coverage", "by_script", "neighbours")
 _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
-_HARDLY_ALLOWED = 0.01  # of the best origin's evidence; no given name may speak for less
+_HARDLY_ALLOWED = 0.01  # of the best origin's evidence
 
 
-def combined(evidence: Array, factors: Array) -> Array:
-    """The surname's evidence, reweighted. A given name chooses among the origins that the surname
-    allows: it lifts no other by more than it lifts the surname's best."""
-    rows = np.arange(len(evidence))
-    best = evidence.argmax(axis=1)
-    barred = evidence < _HARDLY_ALLOWED * evidence[rows, best, None]
-    joint: Array = np.where(barred, np.minimum(factors, factors[rows, best, None]), factors)
-    joint *= evidence
-    joint /= row_sums(joint)
-    return joint
+class Fits(NamedTuple):
+    """How well each distinct given name fits each label, and which are each person's."""
+
+    table: Array  # [names, labels]; row 0 stands for no name
+    firsts: Array  # [people]
+    middles: Array
 
 
 @dataclass(frozen=True)
 class GivenNames:
-    """A second `ngram` model. Its say for a label is (floor + fit / best fit) ** weight."""
+    """A second `ngram` model. A given name comes with the surname's origin, or else from where its
+    bearer lives. In that case it tells of the origin only as far as the place does."""
 
     model: NGram
     lexicon: Lexicon
     vectorizer: Vectorizer  # for its scripts
     coverage: Array  # [labels]: from 0 to 1, how well the label's given names are known
-    weight: float = 0.9
-    floor: float = 0.015  # many people have a given name from elsewhere
+    by_script: Array | None = None  # [scripts, labels]: the same, in each script
+    neighbours: Array | None = None  # [labels, labels]: the mix that each label's people live among
+    local: float = 0.7  # the share of people whose given name comes from where they live
+    floor: float = 0.03  # for those whose given name is from anywhere
+    weight: float = 1.0  # a power, on all that a given name says
     threshold: float = 0.5  # for `uncertain`, where there is a given name
     name_orders: list[str] | None = None  # by label, as origins.csv has them
 
@@ -50,12 +52,15 @@ class GivenNames:
         fit = self.lexicon.evidence(scores, 1, self.lexicon.entries(batch))
         fit *= self.coverage * len(self.coverage)
         fit += 1 - self.coverage
+        if self.by_script is not None:
+            for script, known in zip(self.vectorizer.scripts, self.by_script, strict=True):
+                if script != text.LATIN and (own := batch.scripts == script_code(script)).any():
+                    # In a script that we hardly know for a label, a name says nothing against it.
+                    fit[own] = known * fit[own] + (1 - known) * row_maxima(known * fit[own])
         fit[self.vectorizer.statuses(batch) != text.OK] = 1
         return fit
 
-    def fits(self, given: Sequence[Any]) -> tuple[Array, Array, Array]:
-        """`fit_of` each distinct word, and each person's row in it for a first and for a middle
-        name. Row 0 stands for none."""
+    def fits(self, given: Sequence[Any]) -> Fits:
         names = cleaned(given)
         rows = {"": 0}
         first, middle = {}, {}
@@ -66,34 +71,71 @@ class GivenNames:
                 middle[name] = rows.setdefault(found[1], len(rows))
         firsts = np.fromiter(map(first.__getitem__, names), np.intp, len(names))
         middles = np.array([middle.get(name, 0) for name in names]) if middle else firsts * 0
-        return self.fit_of(encode(list(rows))), firsts, middles
+        return Fits(self.fit_of(encode(list(rows))), firsts, middles)
 
-    def factors(self, fits: Array, firsts: Array, middles: Array) -> Array:
-        """[people, labels]"""
-        says = np.exp(np.float32(self.weight) * np.log(self.floor + fits / row_maxima(fits)))
-        factors: Array = says[firsts]
-        with_middle = np.flatnonzero(middles)
-        factors[with_middle] *= says[middles[with_middle]] ** np.float32(_MIDDLE_WEIGHT)
+    def _say(self, fit: Array, around: Array | None) -> Array:
+        """`around` is each row's mix of labels where its bearer lives, if that is known."""
+        if self.neighbours is not None:
+            of_place = fit @ self.neighbours.T if around is None else row_sums(fit * around)
+            says = np.float32(self.local) * of_place + np.float32(1 - self.local) * fit
+        else:  # format 2
+            says = fit
+        says = np.float32(self.floor) + says / row_maxima(fit)
+        powered: Array = np.exp(np.float32(self.weight) * np.log(says))
+        return powered
+
+    def factors(self, fits: Fits, countries: Array | None = None, mixes: Any = None) -> Array:
+        """[people, labels]: what each one's given names multiply the surname's evidence by.
+        `countries` are their rows in `mixes`, and below 0 for none."""
+
+        def says(people: Array, names: Array) -> Array:
+            own: Array = anywhere[names[people]]
+            if countries is not None and self.neighbours is not None:
+                placed = people[countries[people] >= 0]
+                own[countries[people] >= 0] = self._say(
+                    fits.table[names[placed]], mixes[countries[placed]]
+                )
+            return own
+
+        anywhere = self._say(fits.table, None)
+        factors = says(np.arange(len(fits.firsts)), fits.firsts)
+        with_middle = np.flatnonzero(fits.middles)
+        factors[with_middle] *= says(with_middle, fits.middles) ** np.float32(_MIDDLE_WEIGHT)
+        factors[fits.firsts == 0] = 1
         return factors
+
+    def combined(self, evidence: Array, factors: Array) -> Array:
+        """The surname's evidence, reweighted."""
+        if self.neighbours is None:  # format 2 lifts no unlikely origin by more than the best one
+            rows, best = np.arange(len(evidence)), evidence.argmax(axis=1)
+            barred = evidence < _HARDLY_ALLOWED * evidence[rows, best, None]
+            factors = np.where(barred, np.minimum(factors, factors[rows, best, None]), factors)
+        joint: Array = evidence * factors
+        joint /= row_sums(joint)
+        return joint
+
+    def with_say_of(self, other: Self) -> Self:
+        """With what calibration fitted for the other."""
+        return replace(self, neighbours=other.neighbours, **other.settings()["say"])
 
     def settings(self) -> dict[str, Any]:
         return {
             "config": self.model.config,
             "lexicon": self.lexicon.settings(),
             "scripts": self.vectorizer.scripts,
-            "say": {k: getattr(self, k) for k in ("weight", "floor", "threshold", "name_orders")},
+            "say": {k: getattr(self, k) for k in _SAY},
         }
 
     def arrays(self) -> dict[str, Array]:
         parts = under("model", self.model.arrays()) | under("lexicon", self.lexicon.arrays())
-        return parts | {"coverage": self.coverage}
+        return parts | {name: own for name in _TABLES if (own := getattr(self, name)) is not None}
 
     @classmethod
     def restore(cls, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> Self:
+        tables = {name: arrays[name] for name in _TABLES if name in arrays}
         return cls(
             NGram(settings["config"], within("model", arrays)),
             Lexicon.restore(settings["lexicon"], within("lexicon", arrays)),
             Vectorizer([], settings["scripts"], True),
-            arrays["coverage"],
-            **settings["say"],
+            **settings["say"] | tables,
         )

@@ -9,7 +9,7 @@ import numpy as np
 from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
 from onoma.answers.countries import Countries
-from onoma.answers.given import GivenNames, combined
+from onoma.answers.given import Fits, GivenNames
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.priors import prior_from_shares
 from onoma.arrays import Array, row_maxima
@@ -110,6 +110,10 @@ class Scorer:
             )
             evidence[rows[list(parts)]] = compounds.joined_evidence(of_parts[::2], of_parts[1::2])
 
+    def given_factors(self, fits: Fits, countries: Array | None) -> Array:
+        assert self.given
+        return self.given.factors(fits, countries, self.countries and self.countries.mixes)
+
     def read(self, people: People) -> Evidence:
         batch = encode(people.surnames)
         keys = name_keys(batch)
@@ -123,11 +127,9 @@ class Scorer:
                 people, np.flatnonzero(compounds.spaced(batch) & unknown), evidence
             )
         if self.given and people.given is not None:
-            fits, firsts, middles = self.given.fits(people.given)
-            rows = np.flatnonzero(firsts)
-            factors = self.given.factors(fits, firsts[rows], middles[rows])
-            evidence[rows] = combined(evidence[rows], factors)
-            thresholds[rows] = self.given.threshold
+            fits = self.given.fits(people.given)
+            evidence = self.given.combined(evidence, self.given_factors(fits, people.countries))
+            thresholds[fits.firsts > 0] = self.given.threshold
         status[mashed & (status == text.OK)] = text.UNCERTAIN
         return Evidence(evidence, status, bearers, thresholds)
 

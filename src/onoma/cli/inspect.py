@@ -68,7 +68,7 @@ def _thresholds(scorer: "Scorer") -> str:
     limits = [f"below {calibration.threshold:.2f}"]
     if calibration.known_threshold:
         limits.append(f"{calibration.known_threshold:.2f} for a known surname")
-    if scorer.given:
+    if scorer.given and scorer.given.threshold != calibration.threshold:
         limits.append(f"{scorer.given.threshold:.2f} with a given name")
     return f"{', or '.join(limits)}. The aim: {calibration.precision:.0%} of ok answers are right"
 
@@ -78,6 +78,7 @@ def _thresholds(scorer: "Scorer") -> str:
 @options.format()
 def info(model: str | None, family_file: str | None, format: str) -> None:
     """List a model's labels, its data and its held-out figures."""
+    from onoma.cli.figures import write_figures
     from onoma.tables.printing import write_lines, write_rows
 
     scorer = options.open_model(model, family_file)
@@ -106,12 +107,7 @@ def info(model: str | None, family_file: str | None, format: str) -> None:
             "figures": facts.get("measured_on"),
         }
         write_lines([*(f"{name:<10} {value}" for name, value in about.items() if value), ""])
-        people = figures.get("people", {})
-        write_rows(
-            ["figure", "unseen spellings", "people at random"],
-            [[name, figures[name], people[name]] for name in people],
-            format,
-        )
+        write_figures(figures)
         write_lines([""])
     rows = [[label, *(values.get(label) for values in by_label)] for label in scorer.labels]
     write_rows(["origin", "group", "spellings", "recall", "people_recall", "prior"], rows, format)

@@ -12,7 +12,8 @@ from onoma.arrays import Array
 # Plain EM has both powers at 1. It leaks share to labels that the list lacks, since real lists are
 # cleaner than the labels that the model was calibrated on. A share power above the evidence's
 # starts to erase real minorities.
-_EVIDENCE_POWER, _SHARE_POWER = 1.5, 1.4
+POWERS = (1.3, 1.3)  # of the evidence, and of the shares
+FLOORED_POWERS = (1.5, 1.4)  # for the blunter evidence of model formats 1 and 2
 # A country counts as this many more people in the list: a gain at 20 names, and nothing at 2,000.
 # More would gain more where the list is typical of its country, and lose as much where it is not.
 _COUNTRY_PEOPLE = 20
@@ -93,18 +94,23 @@ def _sampling_interval(share: Array, variance: Array, size: float) -> tuple[Arra
 
 
 def fit_mixture(
-    evidence: Array, weights: Array, size: float, country: Array | None = None
+    evidence: Array,
+    weights: Array,
+    size: float,
+    powers: tuple[float, float],
+    country: Array | None = None,
 ) -> Mixture:
     """`evidence` holds [people, labels] likelihoods, and is used up. `weights` sum to 1.
     `country` is the mix to be expected where the people live."""
+    evidence_power, share_power = powers
     evidence /= evidence.sum(axis=1, keepdims=True)
     ambiguity = _overlap(evidence, weights)
-    evidence **= _EVIDENCE_POWER
+    evidence **= evidence_power
     share: Array = np.full(evidence.shape[1], 1 / evidence.shape[1], np.float32)
     own_say = 1.0 if country is None else size / (size + _COUNTRY_PEOPLE)
     for _ in range(_MAX_STEPS):
         mix = share if country is None else own_say * share + (1 - own_say) * country
-        prior = mix**_SHARE_POWER + _LEAST_PRIOR
+        prior = mix**share_power + _LEAST_PRIOR
         totals = evidence @ prior
         previous = share
         share = prior * ((weights / totals) @ evidence)
@@ -112,5 +118,5 @@ def fit_mixture(
             break
     evidence *= prior
     evidence /= totals[:, None]
-    pull = own_say * _SHARE_POWER * mix ** (_SHARE_POWER - 1) / prior
+    pull = own_say * share_power * mix ** (share_power - 1) / prior
     return Mixture(evidence, weights, size, ambiguity, pull)

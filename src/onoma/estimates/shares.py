@@ -8,7 +8,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
-from onoma.estimates.mixture import Mixture, fit_mixture
+from onoma.estimates.mixture import FLOORED_POWERS, POWERS, Mixture, fit_mixture
 from onoma.estimates.tally import Counted, Scorer, Tally
 from onoma.names import text
 from onoma.names.batch import batch_slices
@@ -45,10 +45,11 @@ def _mixture(scorer: Scorer, counted: Counted) -> Mixture:
             priors = scorer.priors(batch)
             evidence[part] *= priors
             country += weights[part] @ priors
+    powers = FLOORED_POWERS if scorer.calibration.floored else POWERS
     if not has_countries:
-        return fit_mixture(evidence, weights, counted.size)
+        return fit_mixture(evidence, weights, counted.size, powers)
     evidence /= country
-    return fit_mixture(evidence, weights, counted.size, country)
+    return fit_mixture(evidence, weights, counted.size, powers, country)
 
 
 def share_rows(tally: Tally, categories: Categories) -> list[Share]:

@@ -21,7 +21,7 @@ def labels_of_countries(scorer: Scorer, labels: Iterable[str]) -> dict[str, str 
     for label in labels:
         row = scorer.countries.row_of(label)
         if row >= 0 and (len(label) > 3 or label.isupper()):
-            mixes = [(names, scorer.countries.priors[row] @ merge) for names, merge in levels]
+            mixes = [(names, scorer.countries.mixes[row] @ merge) for names, merge in levels]
             majorities = (names[mix.argmax()] for names, mix in mixes if mix.max() >= _MAJORITY)
             matched[label] = next(majorities, None)
     return matched

@@ -28,7 +28,8 @@ def ledger(normalize: Mapping[str, Any], tables: Mapping[str, pd.DataFrame]) -> 
     extra = normalize.get("extra", {})
     sides = {side: len(tables[side]) for side in _SIDES}
     mixed = normalize["rows_by_label"].get(MIXED, 0)
-    used = len(pd.concat(table[["form", "label"]] for table in tables.values()).drop_duplicates())
+    pairs = pd.concat(table[["form", "label"]] for table in tables.values()).drop_duplicates()
+    used = int((pairs["label"] != MIXED).sum())
     return Ledger(
         read=normalize["rows_read"],
         extra=extra.get("rows_read", 0),

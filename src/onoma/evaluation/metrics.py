@@ -18,7 +18,7 @@ HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_l
 COVERAGE = 0.9
 ENOUGH_ROWS = 10  # a share of fewer says too little
 _CALIBRATION_BINS = 10
-_LEAST_CHANCE = 1e-6  # what a label that the model lacks counts as, in the log loss
+_LEAST_CHANCE = 1e-6  # in the log loss, also for a label that the model lacks
 
 
 def _categories(scorer: Scorer, wanted: set[str]) -> Categories:

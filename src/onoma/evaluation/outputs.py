@@ -9,6 +9,7 @@ import pandas as pd
 from onoma.answers.scorer import Scorer
 from onoma.evaluation import plots
 from onoma.evaluation.metrics import Outcomes, all_figures, given_figures
+from onoma.evaluation.origins import origin_figures
 from onoma.evaluation.report import render_report
 from onoma.tables.formulas import inert
 
@@ -44,15 +45,24 @@ def evaluate(
                 for kind in ("all", "women", "men")
                 if kind in by_given
             }
+        headline = {key: figures[key] for key in _DVC_METRICS}
+        judged = {}
+        if f"{side}_judged" in tables:
+            judged["origins"] = origin_figures(scorer, tables[f"{side}_judged"])
+            headline["origin_accuracy"] = judged["origins"]["surname"]["accuracy"]
+        figures |= judged
         yield f"{side}.json", _json(figures)
-        yield f"headline/{side}.json", _json({key: figures[key] for key in _DVC_METRICS})
+        yield f"headline/{side}.json", _json(headline)
 
     # The rest is of the test rows.
     recalls = {
         key: each.by_label().set_index("label")["recall"].round(4).to_dict()
         for key, each in (("recall", spellings), ("people_recall", people))
     }
-    yield "for_model.json", _json(all_figures(spellings, people) | recalls)  # for `onoma info`
+    yield (
+        "for_model.json",
+        _json(all_figures(spellings, people) | judged | recalls),
+    )  # for `onoma info`
     yield "by_label.csv", _csv(spellings.by_label().round(4))
     yield "confusion.csv", _csv(plots.confusion_cells(spellings, scorer.groups))
     yield (

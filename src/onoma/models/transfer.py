@@ -25,6 +25,7 @@ class Base(NamedTuple):
     spelling: NGram
     lexicon: Lexicon
     scale: float
+    labels: Sequence[str] = ()  # its origins, which format 2 did not keep
 
     def origins(self, batch: Batch) -> tuple[Array, Array]:
         """[names, origins] evidence, and each name's bearers."""
@@ -37,6 +38,7 @@ class Base(NamedTuple):
             "spelling": self.spelling.config,
             "lexicon": self.lexicon.settings(),
             "scale": self.scale,
+            "labels": list(self.labels),
         }
 
     def arrays(self) -> dict[str, Array]:
@@ -48,6 +50,7 @@ class Base(NamedTuple):
             NGram(config["spelling"], within("spelling", arrays)),
             Lexicon.restore(config["lexicon"], within("lexicon", arrays)),
             config["scale"],
+            config.get("labels", ()),
         )
 
 

@@ -32,6 +32,15 @@ class Lexicon:
     rarity: Array  # [labels]: the log of how many of its people bear a rare name
     spelling_bearers: float  # a known name's spelling says as much as this many bearers
     scale: float  # of a known name's scores, which are too sure, since training saw the name
+    power: float = 1  # of the rates. Below 1, a label with few of a name's bearers gets more say
+
+    @cached_property
+    def _shares(self) -> Array:
+        if self.power == 1:
+            return self.rates
+        shares: Array = self.rates.astype(np.float32) ** np.float32(self.power)
+        shares /= shares.sum(axis=1, keepdims=True).clip(1e-30)
+        return shares
 
     @cached_property
     def _index(self) -> KeyIndex:
@@ -58,7 +67,7 @@ class Lexicon:
         known = np.flatnonzero(entries)
         own = entries.take(known)
         cells = known[:, None] * evidence.shape[1] + self.labels.take(own, 0)
-        evidence.reshape(-1)[cells] += trust[known, None] * self.rates.take(own, 0)
+        evidence.reshape(-1)[cells] += trust[known, None] * self._shares.take(own, 0)
         return evidence
 
     def bearers_by_label(self, entry: int) -> dict[int, float]:
@@ -67,7 +76,7 @@ class Lexicon:
         return {int(k): float(n) for k, n in zip(self.labels[entry], counts, strict=True) if n}
 
     def settings(self) -> dict[str, Any]:
-        return {"spelling_bearers": self.spelling_bearers, "scale": self.scale}
+        return {"spelling_bearers": self.spelling_bearers, "scale": self.scale, "power": self.power}
 
     def arrays(self) -> dict[str, Array]:
         return {name: getattr(self, name) for name in _ARRAYS}

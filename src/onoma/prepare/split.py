@@ -1,6 +1,6 @@
 """Splits rows so that no folded spelling is on two sides, and holds out people as well."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -126,10 +126,14 @@ def split_rows(
     bearers: float,
     seed: int,
     undrawn: Array | bool = False,
+    taught: Collection[str] = (),
 ) -> Split:
-    """`undrawn` marks rows that stand for no people who could be held out."""
+    """`undrawn` marks rows that stand for no people who could be held out. The folds in `taught` are
+    not held out as spellings."""
     whole = is_listed(rows) | undrawn  # the user has settled the listed names
-    sides, leaked = _without_leaks(rows, _sides(rows, {"val": val, "test": test}, seed))
+    sides = _sides(rows, {"val": val, "test": test}, seed)
+    sides = sides.mask(rows["fold"].isin(taught) & (_stated(rows) == ""), "train")
+    sides, leaked = _without_leaks(rows, sides)
     # A listed name that is held out is scored by the user's label alone.
     sides = sides.mask(is_listed(rows) & ~is_extra(rows) & (sides != "train"), "")
     own_split = (_stated(rows)[~is_extra(rows)] != "").any()

@@ -22,16 +22,20 @@ def default_prior(sizes: Mapping[str, float], balance: float) -> Array:
     return (prior / prior.sum()).astype(np.float32)  # type: ignore[no-any-return]
 
 
-def fit_threshold(probabilities: Array, held: HeldOut, mix: Array, precision: float) -> float:
+def fit_threshold(probabilities: Array, right: Array, weights: Array, precision: float) -> float:
     """The lowest best probability above which answers are right at least `precision` of the time."""
     order = np.argsort(-probabilities.max(axis=1), kind="stable")
-    weights = held.weights_under(mix)[order]
-    right = (probabilities.argmax(axis=1) == held.targets)[order]
+    weights, right = weights[order], right[order]
     reached = np.flatnonzero(np.cumsum(weights * right) >= precision * np.cumsum(weights))
     lowest = probabilities[order[reached[-1]]].max() if len(reached) else precision
     if len(order) - 1 in reached:  # even the least sure will do, however sure it happens to be
         lowest = min(lowest, precision)
     return round(max(float(lowest), _MIN_THRESHOLD), 4)
+
+
+def threshold_on(held: HeldOut, probabilities: Array, mix: Array, precision: float) -> float:
+    right = probabilities.argmax(axis=1) == held.targets
+    return fit_threshold(probabilities, right, held.weights_under(mix), precision)
 
 
 def fit_calibration(
@@ -40,10 +44,10 @@ def fit_calibration(
     spellings, people = validation
     scores, people_scores = model.scores(spellings.batch), model.scores(people.batch)
     (scale,), doubt = fit_mixing([scores], spellings, [1], prior)
-    calibration = Calibration(scale, doubt, _MIN_THRESHOLD, precision)
+    calibration = Calibration(scale, doubt, _MIN_THRESHOLD, precision, floored=False)
 
     def threshold(evidence: Array, held: HeldOut) -> float:
-        return fit_threshold(calibration.probabilities(evidence, prior), held, prior, precision)
+        return threshold_on(held, calibration.probabilities(evidence, prior), prior, precision)
 
     for_new = threshold(calibration.evidence(scores.copy()), spellings)
     if lexicon is None:

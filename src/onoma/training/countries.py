@@ -17,7 +17,7 @@ def count_countries(
     persons: pd.DataFrame, names: list[list[str]], labels: Sequence[str], default: Array
 ) -> Countries | None:
     """Each is drawn towards the default prior. `names` has every country's codes and names."""
-    rows = Countries(names, default).rows_of(persons["country"].tolist(), Counter())
+    rows = Countries(names, default, default).rows_of(persons["country"].tolist(), Counter())
     counts = pd.crosstab(
         rows, persons["label"].to_numpy(), persons["count"].to_numpy(), aggfunc="sum"
     )
@@ -26,4 +26,4 @@ def count_countries(
         return None
     mixes = counts.to_numpy() + _FEW_OWN_PEOPLE * default
     priors = (1 - ANYWHERE) * mixes / mixes.sum(axis=1, keepdims=True) + ANYWHERE * default
-    return Countries([names[row] for row in counts.index], priors.astype(np.float32))
+    return Countries([names[row] for row in counts.index], *[priors.astype(np.float32)] * 2)

@@ -23,6 +23,8 @@ _LEVELS_PER_DOUBLING = 3  # counts are rounded, so that many names can share one
 _FEW_SPELLINGS = 1000  # added to each label, since a small sample seems to be all rare names
 _LARGE = 100_000  # spellings; in less data, the label mix already speaks against small labels
 _MIN_BEARERS = 0.1
+# Cleaning draws a name's bearers towards one origin, so their counts are surer than is right.
+CLEANED_POWER = 0.65
 _START = (3.0, 1.0)  # `spelling_bearers` and `scale`, where held-out people say little
 _BOUNDS = ((0.5, 20.0), (0.4, 1.5))
 _PULL = 10  # of the start, in held-out people
@@ -62,7 +64,7 @@ def _rarity(examples: Examples) -> Array:
 
 
 def _listed_counts(
-    listed: Listed, labels: list[str], sizes: Array
+    listed: Listed, labels: list[str], sizes: Array, power: float
 ) -> tuple[Array, sparse.csr_array]:
     """Keys, and the [keys, labels] bearers that make each listed name's answer its own shares."""
     rows, prior = listed
@@ -72,14 +74,16 @@ def _listed_counts(
     # A small label needs more bearers, to outweigh a spelling that speaks for a large one.
     needed = LISTED_BEARERS * prior.max() * np.bincount(forms, rates)
     bearers = np.maximum(np.bincount(forms, rows["count"]), needed.round())
-    counts = rates * sizes[places]
+    counts = rates ** (1 / power) * sizes[places]
     counts *= (bearers / np.bincount(forms, counts))[forms]
     fold_keys, form_keys = name_keys(encode(distinct.tolist()))
     matrix = sparse.csr_array((counts, (forms, places)), (len(distinct), len(labels)), np.float32)
     return np.where(form_keys != 0, form_keys, fold_keys), matrix
 
 
-def count_names(examples: Examples, limit: int, listed: Listed | None = None) -> Lexicon:
+def count_names(
+    examples: Examples, limit: int, listed: Listed | None = None, power: float = 1
+) -> Lexicon:
     """Listed names come on top of the limit. With a limit of 0, all other names are scored just as
     they would be with no lexicon."""
     keys, counts = _counts_by_key(examples)
@@ -92,7 +96,7 @@ def count_names(examples: Examples, limit: int, listed: Listed | None = None) ->
     kept = np.argsort(-weight, kind="stable")[: min(limit, np.count_nonzero(weight))]
     keys, counts = keys[kept], counts[kept]
     if listed:
-        own_keys, own_counts = _listed_counts(listed, examples.labels, sizes)
+        own_keys, own_counts = _listed_counts(listed, examples.labels, sizes, power)
         others = np.flatnonzero(~np.isin(keys, own_keys))
         keys = np.r_[keys[others], own_keys]
         counts = sparse.vstack([counts[others], own_counts], "csr")
@@ -108,7 +112,7 @@ def count_names(examples: Examples, limit: int, listed: Listed | None = None) ->
     bearers = entries.sum(axis=1)
     rarity = _rarity(examples) if limit else np.zeros_like(sizes)
     arrays = (bearers, labels, rates.astype(np.float16), sizes, rarity)
-    return Lexicon(index.pilots, index.slots, *arrays, *_START)
+    return Lexicon(index.pilots, index.slots, *arrays, *_START, power)
 
 
 def weigh_lexicon(
@@ -131,7 +135,9 @@ def weigh_lexicon(
 
     def chances(logs: Array) -> Array:
         evidence = calibration.evidence(scores.copy(), tried(logs), entries)
-        return known.of_targets(calibration.probabilities(evidence, prior))
+        return known.of_targets(
+            calibration.of_labels(calibration.probabilities(evidence, prior), prior)
+        )
 
     start, bounds = np.log(_START), np.log(_BOUNDS)
     return tried(

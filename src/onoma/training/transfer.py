@@ -117,7 +117,10 @@ def _scripts_to_read(base: Base, scripts: list[str], examples: Examples) -> list
 def fit(job: Job) -> Trained:
     shipped = read_scorer(SHIPPED_MODEL)
     base = Base(
-        cast(NGram, shipped.model), cast(Lexicon, shipped.lexicon), shipped.calibration.scale
+        cast(NGram, shipped.model),
+        cast(Lexicon, shipped.lexicon),
+        shipped.calibration.scale,
+        shipped.labels,
     )
     own, regression, history = _fit_halves(job, base)
 

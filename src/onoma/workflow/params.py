@@ -77,7 +77,7 @@ class Train(LoopSettings):
 
 
 class Calibrate(Section):
-    precision: float = Field(gt=0, lt=1)
+    precision: Annotated[Annotated[float, Field(gt=0, lt=1)] | None, BeforeValidator(_null_as_none)]
 
 
 class Track(Section):

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from onoma.answers.countries import Countries
@@ -28,13 +29,17 @@ from onoma.training.counts import AllRows, Counts
 from onoma.training.examples import Examples, Validation
 from onoma.training.history import Trained
 from onoma.training.job import Job
-from onoma.training.lexicon import Listed, count_names
+from onoma.training.lexicon import CLEANED_POWER, Listed, count_names
 from onoma.workflow.params import Params, check_suits_world
+from onoma.world import judging
 from onoma.world.atlas import Atlas
 from onoma.world.cleaning import clean_labels
 from onoma.world.countries import fit_countries, names_of, with_added_origins
 from onoma.world.enrich import with_added_spellings, with_leaders_ahead
 from onoma.world.sources.surname_table import is_from_table
+
+# How often `ok` should be right. A user's labels may be noisy, and the judged origins are not.
+_ON_LABELS, _ON_ORIGINS = 0.8, 0.95
 
 
 def _atlas(persons: pd.DataFrame) -> Atlas:
@@ -66,9 +71,18 @@ def with_extra(
 
 
 def split(rows: pd.DataFrame, params: Params) -> Split:
-    shares = params.split
-    undrawn = params.world and is_from_table(rows)
-    return split_rows(rows, shares.val, shares.test, shares.bearers, params.seed, undrawn)
+    shares = (params.split.val, params.split.test, params.split.bearers)
+    if not params.world:
+        return split_rows(rows, *shares, params.seed)
+    # A judged person's surname is learnt from its other bearers, as anyone's is by the final model.
+    rows, judged = judging.set_judged_apart(rows)
+    sides = split_rows(
+        rows, *shares, params.seed, is_from_table(rows), judged["fold"].unique().tolist()
+    )
+    tables = {
+        f"{side}_judged": own for side, own in judged.groupby("side") if len(own) >= judging.ENOUGH
+    }
+    return replace(sides, tables=sides.tables | tables)
 
 
 def enrich(persons: pd.DataFrame, held_out: set[str], params: Params) -> Enriched:
@@ -141,8 +155,8 @@ def _counts(
     examples = Examples.of(enriched.surnames)
     prior = default_prior(sizes, params.balance)
     listed = Listed(listed_shares(persons), prior) if is_extra(persons).any() else None
-    limit = params.max_lexicon
-    lexicon = count_names(examples, limit, listed) if limit or listed else None
+    limit, power = params.max_lexicon, CLEANED_POWER if params.world else 1
+    lexicon = count_names(examples, limit, listed, power) if limit or listed else None
     scripts = Vectorizer.fit(examples.batch, True, 1).scripts
     return Counts(sizes, lexicon, Plausibility.fit(examples.batch), scripts)
 
@@ -156,14 +170,21 @@ def count(enriched: Enriched, sides: Split, params: Params) -> Counts:
     )
 
 
+def _is_judged(sides: Split, params: Params) -> bool:
+    return "val_judged" in sides.tables and params.max_lexicon > 0
+
+
 def _with_probabilities(
     model: Model, counts: Counts, sides: Split, vectorizer: Vectorizer, params: Params
 ) -> Scorer:
     labels = list(counts.sizes)
     prior = default_prior(counts.sizes, params.balance)
     of_corpus = counts.lexicon if params.max_lexicon else None
+    precision = params.calibrate.precision or (
+        _ON_ORIGINS if _is_judged(sides, params) else _ON_LABELS
+    )
     calibration, lexicon = fit_calibration(
-        model, of_corpus, _validation(sides, labels), prior, params.calibrate.precision
+        model, of_corpus, _validation(sides, labels), prior, precision
     )
     return Scorer(
         labels,
@@ -178,10 +199,18 @@ def _with_probabilities(
 
 
 def _weighed_given(given: GivenNames, scorer: Scorer, sides: Split, params: Params) -> GivenNames:
-    given = given_names.weigh_given(given, scorer, sides.tables["val_people"])
-    knows_names = params.world and params.max_lexicon
-    return replace(
-        given, name_orders=Atlas.read().name_orders(scorer.labels) if knows_names else None
+    """With no countries, everyone is taken to live in one place."""
+    mixes = scorer.countries.mixes if scorer.countries else scorer.prior[None]
+    atlas = Atlas.read()
+    sizes = (
+        np.sqrt([own.millions for own in atlas.countries]) if params.world else np.ones(len(mixes))
+    )
+    orders = atlas.name_orders(scorer.labels) if params.world and params.max_lexicon else None
+    given = replace(given, neighbours=given_names.neighbours_in(mixes, sizes), name_orders=orders)
+    return (
+        given
+        if _is_judged(sides, params)
+        else given_names.weigh_given(given, scorer, sides.tables["val_people"])
     )
 
 
@@ -205,15 +234,19 @@ def calibrate(
     params: Params,
 ) -> Scorer:
     scorer = _with_probabilities(model, counts, sides, vectorizer, params)
-    return replace(
-        scorer,
-        given=given and _weighed_given(given, scorer, sides, params),
-        countries=_country_priors(scorer, sides.persons, params),
+    scorer = replace(scorer, countries=_country_priors(scorer, sides.persons, params))
+    scorer = replace(scorer, given=given and _weighed_given(given, scorer, sides, params))
+    return (
+        judging.fitted_to_origins(scorer, sides.tables["val_judged"])
+        if _is_judged(sides, params)
+        else scorer
     )
 
 
 def all_rows(rows: pd.DataFrame, counts: Counts, params: Params) -> AllRows:
-    """What a refit needs, whatever the family. Rows that the user's own `split` column holds out stay out."""
+    """What a refit needs, whatever the family. Rows that the user's own `split` column holds out stay
+    out, as do the judged people."""
+    rows = judging.set_judged_apart(rows)[0] if params.world else rows
     rows = rows[rows["label"].isin([*counts.sizes, MIXED]) & open_to_refit(rows)]
     enriched = enrich(rows, set(), params)
     given = train_given(enriched, params)
@@ -239,7 +272,7 @@ def refit(scorer: Scorer, learnt: AllRows, params: Params) -> Scorer:
         vectorizer=vectorizer,
         plausibility=learnt.counts.plausibility,
         lexicon=lexicon and scorer.lexicon and replace(lexicon, **scorer.lexicon.settings()),
-        given=given and scorer.given and replace(given, **scorer.given.settings()["say"]),
+        given=given and scorer.given and given.with_say_of(scorer.given),
     )
 
 

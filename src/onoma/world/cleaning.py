@@ -129,8 +129,8 @@ def clean_labels(persons: pd.DataFrame, atlas: Atlas, keep: float, seed: int) ->
     shares = given_shares = source
 
     for round_ in range(_ROUNDS):
+        # At first only other places may vouch for a name, so that borrowed names go home.
         for names, own in ((surnames, shares), (given, given_shares)):
-            # At first only other places may vouch for a name, so that borrowed names go home.
             names.learn(own, spelling=round_ in _SPELLING_ROUNDS, by_place=round_ == 0)
         surname_parts, given_parts = [], []
         for part in _chunks(len(persons)):

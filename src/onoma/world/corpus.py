@@ -39,7 +39,10 @@ def with_sexes(rows: pd.DataFrame) -> pd.DataFrame:
 
 def build_world(downloads: Path, data: Path = TABLES) -> pd.DataFrame:
     atlas = Atlas.read(data)
-    rows = list(surname_table.read(data / "surnames.csv"))
+    rows = [
+        *surname_table.read(data / "surnames.csv"),
+        *surname_table.read_given(data / "given_names.csv"),
+    ]
     for source in read_table(data / "sources.csv"):
         reader = importlib.import_module(f"{__package__}.sources.{source['reader']}")
         rows += reader.read(fetch(source, downloads), atlas)

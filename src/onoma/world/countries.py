@@ -40,13 +40,13 @@ def with_added_origins(
     country, then no country speaks against it."""
     if not atlas.added:
         return countries
-    priors = countries.priors.copy()
+    priors = countries.mixes.copy()
     for place in np.flatnonzero(np.isin(labels, atlas.added)).tolist():
         named = extra["country"][extra["label"] == labels[place]].tolist()
         homes = sorted(row for row in set(countries.rows_of(named, Counter())) if row >= 0)
         rows, least = (homes, _AT_HOME) if homes else (list(range(len(priors))), default[place])
         priors[rows, place] = priors[rows, place].clip(least)
-    return Countries(countries.names, priors / priors.sum(axis=1, keepdims=True))
+    return Countries(countries.names, *[priors / priors.sum(axis=1, keepdims=True)] * 2)
 
 
 def fit_countries(
@@ -70,4 +70,4 @@ def fit_countries(
             trust = _MOST_FROM_PEOPLE * size / (size + _FEW_PEOPLE)
             mix = trust * _mix_by_em(likelihoods(People(drawn.tolist())), mix) + (1 - trust) * mix
         priors.append((1 - ANYWHERE) * mix + ANYWHERE * default)
-    return Countries(list(map(names_of, atlas.countries)), np.array(priors, np.float32))
+    return Countries(list(map(names_of, atlas.countries)), *[np.array(priors, np.float32)] * 2)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator
 import pandas as pd
 
 from onoma.names import text
-from onoma.training.lexicon import label_sizes
+from onoma.training.lexicon import CLEANED_POWER, label_sizes
 from onoma.world.atlas import Atlas, Origin
 from onoma.world.sources import surname_table
 from onoma.world.spellings import other_scripts, respelt, womens_forms
@@ -72,12 +72,14 @@ def with_leaders_ahead(rows: pd.DataFrame, persons: pd.DataFrame, atlas: Atlas) 
     reviewed = persons[persons["world_source"] == surname_table.REVIEWED]
     leaders = reviewed.sort_values("count", kind="stable").groupby("form")["label"].last()
     sizes = rows.groupby("label")["count"].sum()
-    prior = atlas.world_bearers(sizes.index.tolist()) ** _PRIOR_POWER
-    standing = rows["count"] * rows["label"].map(prior / label_sizes(sizes))
+    prior = pd.Series(atlas.world_bearers(sizes.index.tolist()) ** _PRIOR_POWER, sizes.index)
+    rates = rows["count"] / rows["label"].map(label_sizes(sizes))
+    standing = rates**CLEANED_POWER * rows["label"].map(prior)
     leads = rows["label"] == rows["form"].map(leaders)
     ahead = standing.where(leads, 0).groupby(rows["form"]).transform("sum")
     behind = standing.where(~leads, 0).groupby(rows["form"]).transform("sum")
     cut = (_RUNNERS_UP * ahead / behind).clip(upper=1).where(~leads & (ahead > 0), 1)
+    cut **= 1 / CLEANED_POWER
     return rows.assign(count=rows["count"] * cut, weight=rows["weight"] * cut)
 
 

@@ -12,6 +12,7 @@ from onoma.training.ngram.features import Features
 from onoma.training.ngram.linear import fit_linear
 
 _PARTS, _FEATURES, _LEARNING_RATE = 3, 80_000, 0.25  # of the quick spelling models
+_EPOCHS, _SHARPNESS = 2, 1.3  # they learn from citizenships, which blur them
 _TYPICAL_BEARERS = 10_000  # each origin's counts are scaled to this size
 _FEW_BEARERS = 2_000  # added to each origin's size, so that a small one's stray bearer is no rule
 _SPELLING_BEARERS = 20  # a name's spelling says as much as this many of its scaled bearers
@@ -55,12 +56,12 @@ class NameFit:
                 *_, weights = fit_linear(
                     self._inputs[rest],
                     targets[rest],
-                    epochs=1,
+                    epochs=_EPOCHS,
                     learning_rate=_LEARNING_RATE,
                     dropout=0.1,
                     seed=self._seed,
                 )
-                chances[own] = special.softmax(self._inputs[own] @ weights, axis=1)
+                chances[own] = special.softmax(_SHARPNESS * (self._inputs[own] @ weights), axis=1)
         # The models tell spellings apart. Some origins put few of their people on rare ones.
         on_rare = (targets.sum(axis=0) + _FEW_BEARERS) / (totals.sum(axis=0) + _FEW_BEARERS)
         chances *= on_rare.astype(np.float32)

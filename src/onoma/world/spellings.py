@@ -19,7 +19,8 @@ def _cyrillic_rules(language: str) -> dict[str, str]:
     return _rules(" ".join(lists["common"] + lists[language]))
 
 
-_HIRAGANA, _KATAKANA_OFFSET = range(0x3042, 0x3094), 0x60
+_HIRAGANA = range(0x3042, 0x3094)
+_TO_KATAKANA = {code: code + 0x60 for code in _HIRAGANA}
 
 
 @functools.cache
@@ -50,12 +51,15 @@ def _transliterate(forms: Iterable[str], rules: dict[str, str]) -> list[str]:
     return [rewrite(form) for form in forms]
 
 
+def in_katakana(hiragana: str) -> str:
+    return hiragana.translate(_TO_KATAKANA)
+
+
 def other_scripts(forms: list[str], scheme: str) -> list[list[str]]:
     """For each script of the scheme, the forms in that script; blank where one has none."""
     if scheme == "kana":
         hiragana = _transliterate(forms, _kana_rules())
-        shift = {code: code + _KATAKANA_OFFSET for code in _HIRAGANA}
-        return [hiragana, [form.translate(shift) for form in hiragana]]
+        return [hiragana, list(map(in_katakana, hiragana))]
     return [_transliterate(forms, _cyrillic_rules(scheme))]
 
 

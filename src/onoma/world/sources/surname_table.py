@@ -1,4 +1,4 @@
-"""The project's own table of model-labelled surnames, data/surnames.csv."""
+"""The project's own tables of model-labelled names."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -25,3 +25,9 @@ def read(path: Path) -> Iterator[Row]:
         for place, origin in enumerate(row["origins"].split("|")):
             bearers = _OTHER_BEARERS if place else _LEADING_BEARERS
             yield Row(row["surname"], origin, bearers, "", "", source)
+
+
+def read_given(path: Path) -> Iterator[Row]:
+    """data/given_names.csv, for the origins whose given names no source lists."""
+    for row in read_table(path):
+        yield Row("", row["origin"], _LEADING_BEARERS, row["given"], "", "model-labelled/given")
