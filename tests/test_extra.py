@@ -3,13 +3,14 @@
 import itertools
 import json
 import random
+import shutil
 import subprocess
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
-from conftest import ROOT, made_up_names, run, write_names
+from conftest import ROOT, made_up_names, other_install, run, write_names
 from helpers import runs_of, set_params, stages_run, store
 
 import onoma
@@ -203,7 +204,7 @@ def test_experiments_in_a_temporary_copy_find_the_extra_file(project):
     assert onoma.load(project / "data/model").rank(COMMON)[0][0] == "Greek"
 
 
-def test_extra_rows_make_a_world_model_private(project):
+def test_extra_rows_make_a_world_model_private(project, tmp_path):
     (project / "data/dvc.yaml").unlink()  # which would build the real corpus
     (project / "data/raw").mkdir()
     WORLD.to_csv(project / "data/raw/world.csv", index=False)
@@ -216,7 +217,9 @@ def test_extra_rows_make_a_world_model_private(project):
     info = onoma.load(project / "data/model").info
     assert (public["public_data"], info["public_data"]) == (True, False)
     assert public["data_sha256"] != info["data_sha256"]
-    refused = run(sys.executable, ROOT / "stages/release.py", cwd=project, check=False)
+    script = shutil.copy(ROOT / "stages/release.py", project / "stages")
+    _, env = other_install(tmp_path / "other")  # so that a fault cannot replace the shipped model
+    refused = run(sys.executable, script, cwd=project, env=env, check=False)
     assert "data.extra" in refused.stderr
 
     run("git", "add", "--all", cwd=project)

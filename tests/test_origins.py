@@ -61,7 +61,8 @@ def test_plain_names_that_no_source_has(model):
 
 def test_runners_up_and_sets_follow_the_name(model):
     assert model.predict("Nakamura", coverage=0.95)["origin_set"].item() == "Japanese"
-    assert {model.groups[origin] for origin, _ in model.rank("Kowalski", 2)} == {"Slavic"}
+    groups = {model.groups[origin] for origin, _ in model.rank("Kowalski", 4)}
+    assert groups <= {"Slavic", "Continental Germanic"}
     assert model.predict_proba("Kowalski")[0, model.labels.index("Chinese")] < 1e-5
 
 

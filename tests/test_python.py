@@ -219,8 +219,10 @@ def test_a_long_list_gets_the_same_answers_on_several_threads(model, monkeypatch
     alone = model.predict(names, full_name=False)
     monkeypatch.setattr("onoma.answers.cores.thread_count", lambda: 3)
     assert model.predict(names, full_name=False).equals(alone)
-    assert np.array_equal(
+    assert np.allclose(  # BLAS may add a short batch's rows in another order
         model.predict_proba(names, full_name=False)[-7:],
         model.predict_proba(names[:7]),
+        rtol=1e-6,
+        atol=0,
         equal_nan=True,
     )
