@@ -63,7 +63,7 @@ def against_peers():
     rows = read("outside/true-origins.csv")
     judged = pd.read_csv(ROOT / "data/judged.csv", keep_default_na=False)
     tuning, scored = (Judged.of(shipped(), own) for own in (judged[judged["side"] == "val"], rows))
-    lines = []
+    ours, lines = origin_figures(shipped(), rows), []
     for way, name in _WAYS.items():
         for corpus in (world_peers.RAW, world_peers.CLEANED):
             lines.append(
@@ -73,7 +73,7 @@ def against_peers():
                     *_cells(_peer_figures(corpus, way, tuning, scored)),
                 ]
             )
-        lines.append(["**onoma**", name, *_cells(origin_figures(shipped(), rows)[way])])
+        lines.append(["**onoma**", name, *_cells(ours[way])])
     return table(["Model", "From", *_HEADER], lines)
 
 
