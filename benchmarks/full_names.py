@@ -1,9 +1,10 @@
 """What given names add, and how well full names are taken apart."""
 
+import name_forms
 import numpy as np
 import world_peers
 from common import read, table, world_surnames
-from nameparser import Parser
+from nameparser import locales, parser_for
 from scoring import equal_prior_model, macro_recall, recall_and_error
 
 import onoma
@@ -39,28 +40,42 @@ def given_names():
     return table(["Model", "All", "Women", "Men"], rows)
 
 
+def _share_found(found, surnames):
+    pairs = zip(text.normalize_all(found), text.normalize_all(surnames), strict=True)
+    return np.mean([ours == right for ours, right in pairs])
+
+
+def _nameparser_at_its_best(names, surnames):
+    """The best of: as it comes, with each language pack that may suit, and as its `suggest` sets those up."""
+    packs = ([], [locales.RU, locales.TR_AZ], [locales.ZH], [locales.MS], [locales.VI])
+    parsers = [parser_for(*own) for own in packs]
+    parsers.append(parser_for(locales.JA, segmenter=locales.ja_segmenter()))
+    sample = names.sample(min(len(names), 300), random_state=0).index
+    parsers += [parser.suggest(names[sample].tolist()).parser for parser in parsers]
+
+    def score(parser, rows):
+        return _share_found([parser.parse(name).family for name in names[rows]], surnames[rows])
+
+    return score(max(parsers, key=lambda parser: score(parser, sample)), names.index)
+
+
 def parsing():
-    players = read("outside/players.csv")
-    surnames, given = players["surname"], players["given"]
-    first = given.str[0].str.upper()
-    second = np.random.default_rng(0).permutation(first)  # few players have a middle name
-    formats = {
-        "Last AB": surnames + " " + first + second,
-        "Last A.B.": surnames + " " + first + "." + second + ".",
-        "First Last, MSc, RN": given + " " + surnames + ", MSc, RN",
-    }
-
-    def share_right(found):
-        pairs = zip(found, surnames, strict=True)
-        return f"{np.mean([text.normalize(a) == text.normalize(b) for a, b in pairs]):.1%}"
-
     rows = []
-    for shown, names in formats.items():
-        ours = onoma.load().predict(names, full_name=True)["origin_surname"]
-        parser = Parser().suggest(names.sample(2000, random_state=0).tolist()).parser
-        theirs = [parser.parse(name).family for name in names]
-        rows.append([shown, share_right(theirs), share_right(map(text.as_text, ours))])
-    return table(["Format", "nameparser", "onoma"], rows)
+    for kind, form, names, surnames in name_forms.forms():
+        ours = onoma.load().predict(names, 1, full_name=True)
+        found = ours["origin_surname"]
+        misses = ours["origin_status"][found != surnames]
+        rows.append([
+            kind, form, f"{len(names):,}", f"{_nameparser_at_its_best(names, surnames):.1%}",
+            f"{_share_found(found, surnames):.1%}", f"{(misses == 'ok').sum() / len(names):.1%}",
+        ])  # fmt: skip
+    japanese = name_forms.japanese()
+    origins = onoma.load().predict(japanese["surname"] + japanese["given"], 1, full_name=True)[
+        "origin"
+    ]
+    header = ["Kind", "Form", "Names", "nameparser", "onoma", "Missed, yet `ok`"]
+    called = f"Of the Japanese names with no space, {(origins == 'Japanese').mean():.1%} are called Japanese."
+    return f"{table(header, rows)}\n\n{called}"
 
 
 def refusals():

@@ -61,6 +61,128 @@ def test_the_surname_of_a_full_name(model, full_name, surname):
     assert surname_of(model, full_name) == surname
 
 
+KINDS = {
+    "patronymics": {
+        "Сафаров Азиз Каримович": "Сафаров", "Пак Елена Сергеевна": "Пак", "Ivan Petrovich Sidorov": "Sidorov",
+        "Aliyeva Leyla Kamal qızı": "Aliyeva", "Tural Namiq oğlu Quliyev": "Quliyev",
+        "Юсупов Шерзод Акмал ўғли": "Юсупов", "Жумабаев Нурлан Маратұлы": "Жумабаев",
+        "Roman Abramovich": "Abramovich", "Anna Maria Petrovich": "Petrovich",
+        "Abramovich Roman Arkadyevich": "Abramovich", "Шевченко Тарас": "Шевченко",
+        "Mehmet Ali Davutoğlu": "Davutoğlu", "Asan uulu Bakyt": "Asan uulu",
+    },
+    "scripts": {
+        "内藤健": "内藤", "佐々木希": "佐々木", "林健太郎": "林", "中村ゆり子": "中村", "長谷川　博己": "長谷川",
+        "山 田 太 郎": "山田", "鈴木一郎様": "鈴木", "欧阳娜娜": "欧阳", "赵丽": "赵", "陈志强先生": "陈",
+        "이서연 님": "이", "남궁민수": "남궁", "山田": "山田", "タナカ タロウ": "タナカ",
+        "Wang Xiaoming 王小明": "Wang", "ピーター・パーカー": "パーカー",
+    },
+    "capitals": {
+        "CHO Min Young": "CHO", "Mei Ling NG": "NG", "MARTIN Thomas": "MARTIN", "Jean Martin DUPONT": "DUPONT",
+        "A.P.Sharma": "Sharma", "NOWAK.K": "NOWAK", "J.-P. Sartre": "Sartre", "SMITH/JOHN MR": "SMITH",
+    },
+    "degrees": {
+        "Ing. arch. Jana Nováková, DiS.": "Nováková", "Siti Rahayu, S.Farm., Apt.": "Rahayu",
+        "Prof. Dr. Ir. H. Agus Salim, S.H., M.Hut.": "Salim", "Helen Parker FRCVS": "Parker",
+        "Klaus Vogel, Dipl.-Kfm.": "Vogel", "Arq. Luis Herrera": "Herrera", "Helen Parker CPsychol": "Parker",
+        "García López, J.M.": "García López", "Parker, Dr. Helen, PhD": "Parker", "Helen Parker.": "Parker",
+    },
+    "kinship": {
+        "Aisyah binti Kamal": "binti Kamal", "Kumar a/l Raman": "Raman", "Devi d/o Raman": "Raman",
+        "Meena Gupta W/O Rajesh Gupta": "Gupta", "Sunita W/O Ganesh Patil": "Patil",
+        "Eva Horváth szül. Kovács": "Horváth", "Ann Cole née Mary Smith": "Cole", "Max Born": "Born",
+        "Marta Wolska z domu Nowak": "Wolska",
+    },
+    "marks": {
+        "Mary of York /Neville/ Jr.": "Neville", "/Kim/ Min-jun": "Kim", "Jan /van Dijk/": "van Dijk",
+        "الخطيب، أحمد": "الخطيب", "ተስፋዬ፣ አበበ": "ተስፋዬ", "IDD<<MUSTERMANN<<ERIKA": "MUSTERMANN",
+        "PAPADOPOULOS<<NIKOS": "PAPADOPOULOS", "V<UTOROSSI<<ANNA": "ROSSI",
+    },
+    "no firms": {
+        "The Hung Tran": "Tran", "Johann Baptist Mayr": "Mayr", "Ravi Shah, M.Com": "Shah",
+        "Ana Luisa M. de Sa": "de Sa",
+    },
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_each_kind_of_name(model, kind):
+    found = model.predict(list(KINDS[kind]), full_name=True)["origin_surname"]
+    assert dict(zip(KINDS[kind], found, strict=True)) == KINDS[kind]
+
+
+def test_the_shared_cases(model):
+    cases = ROOT.parent / "shared/cases/full-names.csv"
+    if not cases.exists():
+        pytest.skip("../shared/cases is not here")
+    rows = pd.read_csv(cases, keep_default_na=False)
+    found = model.predict(rows["name"], full_name=True)
+    wrong = rows[found["origin_surname"].fillna("") != rows["surname"]]
+    # The few that can be read otherwise must have the right origin, or say that they are unsure.
+    told = found.loc[wrong.index]
+    assert ((told["origin"] == wrong["origin"]) | (told["origin_status"] == "uncertain")).all()
+    assert len(wrong) <= 3
+
+
+@pytest.mark.parametrize(
+    ("name", "origin"),
+    [
+        ("椎名 翔太", "Japanese"),
+        ("林 大輔", "Japanese"),
+        ("林志强", "Chinese"),
+        ("Aisyah binti Yusof", "Malay"),
+    ],
+)
+def test_the_whole_name_settles_the_origin(model, name, origin):
+    assert model.rank(name, 1, full_name=True)[0][0] == origin
+
+
+def test_a_foreign_name_in_those_scripts_is_uncertain(model):
+    names = [
+        "ピーター・パーカー",
+        "ピーター パーカー",
+        "卡尔·马克思",
+        "마이클 잭슨",
+        "タナカ タロウ",
+    ]
+    statuses = model.predict(names, full_name=True)["origin_status"]
+    assert statuses.tolist() == ["uncertain"] * 4 + ["ok"]
+
+
+def test_close_readings_with_different_origins_are_uncertain_until_the_order_is_given(model):
+    assert model.predict(["Kim Kilsdonk"], full_name=True)["origin_status"][0] == "uncertain"
+    told = model.predict(["Kim Kilsdonk"], full_name="given-first")
+    assert told.loc[0, ["origin", "origin_status"]].tolist() == ["Dutch", "ok"]
+    assert (
+        model.predict(["Chen Li"], full_name=True)["origin_status"][0] == "ok"
+    )  # Chinese either way
+
+
+@pytest.mark.parametrize("command", ["tag", "shares"])
+def test_a_list_in_one_order_is_named_as_such(cli, command):
+    def summary(names, *options):
+        Path("in.csv").write_text("\n".join(["name", *names]))
+        return cli(command, "in.csv", "--full-name", *options).stderr
+
+    usual, turned = ["Maria Rossi"] * 30, ["Wang Xiaoming"] * 30
+    assert "add --name-order given-first" in summary(usual + turned[:2])
+    assert "add --name-order family-first" in summary(turned)
+    assert "--name-order" not in summary(usual + turned)
+    assert "--name-order" not in summary(usual, "--name-order", "given-first")
+
+
+@pytest.mark.parametrize(
+    "header", ["氏名", "姓名", "성명", "ФИО", "Ф.И.О.", "apellido_paterno", "family"]
+)
+def test_headers_of_other_languages(cli, header):
+    Path("in.csv").write_text(f"nr,{header},x\n1,Rossi,Ito\n", "utf-8")
+    assert records(cli("tag", "in.csv"))[0]["origin"] == "Italian"
+
+
+def test_a_roster_with_no_spaces_is_known_for_full_names(model):
+    assert look_like_full_names(["山田太郎", "佐藤花子", "김민수"])
+    assert not look_like_full_names(["佐々木", "長谷川", "ナカムラ"])
+
+
 def test_name_order_can_be_forced(model):
     assert surname_of(model, "John Smith", "family-first") == "John"
     assert surname_of(model, "Wang Xiaoming", "given-first") == "Xiaoming"
@@ -82,7 +204,8 @@ def test_surnames_of_several_words_are_not_taken_for_full_names(model):
 
 @given(
     st.lists(
-        st.text("aéB' -.,;&<>@{}\\\\()JRI王Ã¼1", max_size=14) | st.text(max_size=30), max_size=4
+        st.text("aéB' -.,;&<>@{}\\\\()JRI王Ã¼1/・さ", max_size=14) | st.text(max_size=30),
+        max_size=4,
     )
 )
 def test_any_text_gets_a_status_and_the_same_alone(model, names):
@@ -148,6 +271,7 @@ def test_a_remainder_row_stays_out_of_shares(cli):
 
 
 SEVERAL = ["Rossi N.; Ito K.", "Rossi N, Ito K", "Rossi, N., Ito, K.", "Nora Rossi and Ken Ito"]
+SEVERAL += ["Nora Rossi, Ken Ito", "Nora Rossi / Ken Ito"]
 
 
 @pytest.mark.parametrize("ending", ["csv", "jsonl", "parquet"])
@@ -167,11 +291,11 @@ def test_several_people_in_a_cell(cli, ending):
         "jsonl",
     )
     rows = pd.DataFrame(map(json.loads, output.stdout.splitlines())).astype({"id": int})
-    assert rows.groupby("id")["first_origin_status"].first().tolist() == ["several-names"] * 6 + [
+    assert rows.groupby("id")["first_origin_status"].first().tolist() == ["several-names"] * 8 + [
         "ok"
     ]
     assert rows.groupby("id")["origin_surname"].agg("|".join).tolist() == [
-        *["Rossi|Ito"] * 4, "Rossi", "Ito|Ito", "Rossi",
+        *["Rossi|Ito"] * 6, "Rossi", "Ito|Ito", "Rossi",
     ]  # fmt: skip
     assert rows["authors"].unique().tolist() == cells
 

@@ -122,7 +122,7 @@ def test_the_surnames_are_found_and_their_column_is_named(cli, content, column):
 
 
 def test_name_is_no_safe_choice_beside_a_header_that_mentions_a_surname(cli):
-    assert "columns 1 and 2" in tagged(cli, "name,apellido paterno\nAna,Ruiz\n", fails=True)[1]
+    assert "columns 1 and 2" in tagged(cli, "name,apellido materno\nAna,Ruiz\n", fails=True)[1]
 
 
 def test_a_file_with_no_quoting(cli):

@@ -26,7 +26,7 @@ from onoma.estimates.categories import chosen_categories
 from onoma.estimates.shares import shares_frame
 from onoma.names import text
 from onoma.names.batch import batch_slices, encode_one
-from onoma.parsing import fullnames, screening
+from onoma.parsing import screening, words
 from onoma.parsing.people import FullName, Names, People, Style, as_column, as_list
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def _is_one_surname(name: Any) -> bool:
         return True
     first, *others = text.normalize(name).split() or [""]
     return not others or (
-        first in fullnames.LEADING_PARTICLES and len(compounds.parts_in(" ".join(others))) == 1
+        first in words.LEADING_PARTICLES and len(compounds.parts_in(" ".join(others))) == 1
     )
 
 

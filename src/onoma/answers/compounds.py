@@ -11,7 +11,6 @@ from onoma.parsing import words
 
 KNOWN_WHOLE = 2  # bearers; with so many, the whole name speaks for itself
 _SAME_ORIGIN = 1.0  # the odds that both parts have one origin
-_JOINERS = words.PARTICLES | words.CONJUNCTIONS
 
 
 def spaced(batch: Batch) -> Array:
@@ -22,7 +21,7 @@ def spaced(batch: Batch) -> Array:
 
 
 def parts_in(form: str) -> list[str]:
-    return [word for word in form.split() if len(word) > 1 and word not in _JOINERS]
+    return [word for word in form.split() if len(word) > 1 and word not in words.JOINERS]
 
 
 def parts_of(names: Sequence[str]) -> dict[int, tuple[str, str]]:

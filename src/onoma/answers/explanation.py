@@ -114,6 +114,8 @@ def _doubt(scorer: Scorer, people: People, answers: Answers) -> str:
     threshold = float(scorer.read(people).thresholds[0])
     if answers.probabilities.max() < threshold:
         return f"no origin reaches {threshold:.0%}"
+    if people.status is not None and people.status[0] == text.UNCERTAIN:
+        return "another word may be the surname, or the name may be foreign to its script"
     return "its letters read more like keyboard mashing than like a name"
 
 

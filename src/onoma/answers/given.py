@@ -18,6 +18,8 @@ from onoma.parsing import words
 _SAY = ("local", "floor", "weight", "threshold", "name_orders")
 _TABLES = ("coverage", "by_script", "neighbours")
 _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
+# A given name in these scripts counts twice. 林 健太 and 林志强 live where their names are from.
+_AT_HOME = (script_code("Han"), script_code("Kana"))
 _HARDLY_ALLOWED = 0.01  # of the best origin's evidence
 
 
@@ -27,6 +29,7 @@ class Fits(NamedTuple):
     table: Array  # [names, labels]; row 0 stands for no name
     firsts: Array  # [people]
     middles: Array
+    at_home: Array  # [names]: whether its script is one that emigrants give up
 
 
 @dataclass(frozen=True)
@@ -71,7 +74,8 @@ class GivenNames:
                 middle[name] = rows.setdefault(found[1], len(rows))
         firsts = np.fromiter(map(first.__getitem__, names), np.intp, len(names))
         middles = np.array([middle.get(name, 0) for name in names]) if middle else firsts * 0
-        return Fits(self.fit_of(encode(list(rows))), firsts, middles)
+        batch = encode(list(rows))
+        return Fits(self.fit_of(batch), firsts, middles, np.isin(batch.scripts, _AT_HOME))
 
     def _say(self, fit: Array, around: Array | None) -> Array:
         """`around` is each row's mix of labels where its bearer lives, if that is known."""
@@ -99,6 +103,8 @@ class GivenNames:
 
         anywhere = self._say(fits.table, None)
         factors = says(np.arange(len(fits.firsts)), fits.firsts)
+        if self.neighbours is not None and fits.at_home.any():
+            factors[fits.at_home[fits.firsts]] **= 2
         with_middle = np.flatnonzero(fits.middles)
         factors[with_middle] *= says(with_middle, fits.middles) ** np.float32(_MIDDLE_WEIGHT)
         factors[fits.firsts == 0] = 1

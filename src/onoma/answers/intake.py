@@ -11,8 +11,9 @@ from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.parsing import screening
-from onoma.parsing.name_order import NameReader, spaced_sample
+from onoma.parsing.columns import holds_full_names
 from onoma.parsing.people import Names, People, Style, as_column
+from onoma.parsing.reader import NameReader
 
 
 def name_reader(scorer: Scorer | None = None) -> NameReader:
@@ -23,8 +24,7 @@ def name_reader(scorer: Scorer | None = None) -> NameReader:
 
 
 def look_like_full_names(names: Sequence[Any], scorer: Scorer | None = None) -> bool:
-    sample = spaced_sample(names)
-    return sample is not None and name_reader(scorer).holds_full_names(*sample)
+    return holds_full_names(names, lambda: name_reader(scorer))
 
 
 def country_rows(scorer: Scorer, country: Names, size: int, unknown: Counter[str]) -> Array | None:
@@ -52,10 +52,9 @@ def check_given(scorer: Scorer, style: Style) -> None:
 
 def prepared(scorer: Scorer, people: People, style: Style) -> People:
     """Screened, with any full names taken apart."""
-    given: Sequence[str] | None
     if style.order is None:
         surnames, status = screening.screen(people.surnames)
         given = people.given and screening.screen(people.given)[0]
-    else:
-        surnames, given, status = name_reader(scorer).split(people.surnames, style.order)
-    return People(surnames, people.countries, None if style.surname_only else given, status)
+        return People(surnames, people.countries, None if style.surname_only else given, status)
+    surnames, given, status, orders = name_reader(scorer).split(people.surnames, style.order)
+    return People(surnames, people.countries, None if style.surname_only else given, status, orders)

@@ -19,16 +19,18 @@ from onoma.names.batch import Batch, cleaned, encode
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import LISTED_BEARERS, PROOF_OF_A_NAME, Lexicon
 from onoma.names.vectorizer import Vectorizer
-from onoma.parsing.name_order import NameReader
+from onoma.parsing.agreement import Names
 from onoma.parsing.people import People
+from onoma.parsing.reader import NameReader
 from onoma.parsing.screening import are_placeholders
+from onoma.parsing.words import JOINERS
 
 
 class Evidence(NamedTuple):
     """What people's names say, before any prior."""
 
     evidence: Array  # [people, labels]; the row of a name with no answer means nothing
-    status: Array  # `uncertain` only where a name looks like keyboard mashing
+    status: Array  # `uncertain` only for keyboard mashing, or a doubtful order
     bearers: Array  # of each surname, in the lexicon
     thresholds: Array  # the probability that each needs, to be `ok`
 
@@ -68,12 +70,10 @@ class Scorer:
         if not (given and given.name_orders and self.lexicon):
             return None
         return NameReader(
-            self.lexicon,
-            given.lexicon,
-            self.surname_origins,
-            given.fit_of,
+            Names(self.lexicon, self._evidence_alone, JOINERS),
+            Names(given.lexicon, given.fit_of),
             self.prior,
-            given.name_orders,
+            tuple(given.name_orders),
         )
 
     def with_prior(self, shares: Any) -> Self:
@@ -86,7 +86,9 @@ class Scorer:
             bearers = self.lexicon.bearers[self.lexicon.entries(batch, keys)]
             status[unread & (bearers >= LISTED_BEARERS)] = text.OK
         status[are_placeholders(keys[0]) & (status == text.OK)] = text.NOT_A_NAME
-        return status if people.status is None else np.where(people.status, people.status, status)
+        if people.status is None:
+            return status
+        return np.where(text.answered(people.status), status, people.status)
 
     def surname_evidence(self, batch: Batch, keys: Array | None = None) -> tuple[Array, Array]:
         """[names, labels] evidence of each name taken whole, and its bearers."""
@@ -96,6 +98,9 @@ class Scorer:
         entries = self.lexicon.entries(batch, keys)
         evidence = self.calibration.evidence(scores, self.lexicon, entries)
         return evidence, self.lexicon.bearers[entries]
+
+    def _evidence_alone(self, batch: Batch) -> Array:
+        return self.surname_evidence(batch)[0]
 
     def surname_origins(self, batch: Batch) -> tuple[Array, Array]:
         """The same, as probabilities under the model's own prior."""
@@ -130,7 +135,8 @@ class Scorer:
             fits = self.given.fits(people.given)
             evidence = self.given.combined(evidence, self.given_factors(fits, people.countries))
             thresholds[fits.firsts > 0] = self.given.threshold
-        status[mashed & (status == text.OK)] = text.UNCERTAIN
+        doubted = mashed if people.status is None else mashed | (people.status == text.UNCERTAIN)
+        status[doubted & (status == text.OK)] = text.UNCERTAIN
         return Evidence(evidence, status, bearers, thresholds)
 
     def likelihoods(self, people: People) -> Array:

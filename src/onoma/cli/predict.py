@@ -74,7 +74,7 @@ def _write_tagged(
             yield chunk, added
 
     write_table(table, blank, pieces(), to)
-    return f"{statuses.sum():,} rows: {source.summary(statuses)}."
+    return f"{statuses.sum():,} rows: {source.summary(statuses)}.{source.order_advice()}"
 
 
 @click.command(cls=Command)

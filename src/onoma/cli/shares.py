@@ -149,4 +149,4 @@ def shares(
     unweighted = f"; {tally.weightless:,} with no weight" if tally.weightless else ""
     counts = f"{tally.statuses.sum():,} rows. Left out: {source.summary(left_out)}{unweighted}."
     source.say_unknown_countries()
-    say(f"{source.what_was_read} {counts}")
+    say(f"{source.what_was_read} {counts}{source.order_advice()}")

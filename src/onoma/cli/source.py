@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import repeat
 from typing import NamedTuple
 
 from onoma.answers import intake
@@ -13,14 +12,16 @@ from onoma.arrays import Array
 from onoma.cli.progress import collector_paused, progress
 from onoma.errors import OnomaError, say
 from onoma.names import text
-from onoma.parsing import fullnames
+from onoma.parsing.grammar import Order
 from onoma.parsing.people import People, Style
+from onoma.parsing.reader import ORDERS
 from onoma.parsing.several import Splitter
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers, names_in
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
 FULL_NAME_ADVICE = "Add --full-name to take them apart, or --no-full-name to score them whole"
+_ENOUGH_FOR_AN_ORDER, _PLAINLY_ONE_ORDER = 20, 0.85
 _CHARACTERS_AT_ONCE, _OTHER_CHARACTERS = 8_000_000, 400  # in all; and allowed for the rest of a row
 
 
@@ -45,7 +46,7 @@ class Source:
     quoting: bool | None = None
     na_values: str | None = None
     full_name: bool | None = None
-    name_order: fullnames.Order = "auto"
+    name_order: Order = "auto"
     surname_only: bool = False
     split_names: str | None = None
     given_column: str | None = None
@@ -54,6 +55,7 @@ class Source:
     show_progress: bool = True
     markers: int = field(default=0, init=False)
     unknown_countries: Counter[str] = field(default_factory=Counter, init=False)
+    _orders: Counter[str] = field(default_factory=Counter, init=False)
     _checked: bool = field(default=False, init=False)
     what_was_read: str = field(default="", init=False)
 
@@ -103,16 +105,10 @@ class Source:
             intake.check_given(scorer, self.style)
 
     def _split(self, scorer: Scorer, cells: Cells, mark: str) -> tuple[list[int], Cells]:
-        splitter = Splitter(
-            mark, bool(self.full_name), lambda word: intake.name_reader(scorer).is_given_name(word)
-        )
-        split = list(map(splitter.people, cells.names, cells.given or repeat("")))
-        owners = [row for row, people in enumerate(split) for _ in people]
-        return owners, Cells(
-            [name for people in split for name, _ in people],
-            cells.given and [given for people in split for _, given in people],
-            cells.countries and [cells.countries[row] for row in owners],
-        )
+        splitter = Splitter(mark, intake.name_reader(scorer) if self.full_name else None)
+        owners, names, given = splitter.split(cells.names, cells.given)
+        countries = cells.countries and [cells.countries[row] for row in owners]
+        return owners, Cells(names, cells.given and given, countries)
 
     def people(self, scorer: Scorer, cells: Cells, place: str) -> tuple[list[int] | None, People]:
         """Some rows' people, ready to score, and each one's row where cells were split. `place` is
@@ -130,7 +126,12 @@ class Source:
         country = self.country if cells.countries is None else cells.countries
         countries = intake.country_rows(scorer, country, len(cells.names), self.unknown_countries)
         given = cells.given and blank_markers(cells.given, self.missing)[0]
-        return owners, intake.prepared(scorer, People(cells.names, countries, given), self.style)
+        people = intake.prepared(scorer, People(cells.names, countries, given), self.style)
+        if people.orders is not None:
+            self._orders.update(
+                {name: int((people.orders == n).sum()) for n, name in enumerate(ORDERS) if n}
+            )
+        return owners, people
 
     def read(self, scorer: Scorer, table: Table) -> Iterator[tuple[Chunk, People]]:
         """Each chunk with its people. The columns are found at once, before any is read."""
@@ -150,6 +151,7 @@ class Source:
     ) -> Iterator[tuple[Chunk, People]]:
         self.markers = 0
         self.unknown_countries.clear()
+        self._orders.clear()
         called = f"{table.name}: the column {table.header[place]!r}"
         with collector_paused(), progress(self.show_progress) as advance:
             for chunk in table.chunks:
@@ -178,6 +180,19 @@ class Source:
         )
         hint = ". --split-names scores each of several" if statuses[text.SEVERAL_NAMES] else ""
         return (", ".join(counts) or "none") + markers + hint
+
+    def order_advice(self) -> str:
+        """Each row is read by itself, so only the user can say that a whole list is in one order."""
+        total = self._orders.total()
+        if self.name_order != "auto" or total < _ENOUGH_FOR_AN_ORDER:
+            return ""
+        ((order, rows),) = self._orders.most_common(1)
+        if rows < _PLAINLY_ONE_ORDER * total:
+            return ""
+        return (
+            f" Of {total:,} names that could be in either order, {rows:,} were read as {order}. "
+            f"If all are, add --name-order {order}."
+        )
 
 
 def _bounded_parts(cell_sizes: list[int]) -> Iterator[slice]:

@@ -9,7 +9,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.names.batch import batch_slices
-from onoma.parsing.fullnames import Order
+from onoma.parsing.grammar import Order
 
 Names: TypeAlias = "str | Iterable[Any] | None"
 FullName: TypeAlias = "bool | Order | None"
@@ -38,6 +38,7 @@ class People:
     countries: Array | None = None  # rows of the model's `Countries`
     given: Sequence[Any] | None = None
     status: Array | None = None  # what screening found
+    orders: Array | None = None  # in which full names were read
 
     def __len__(self) -> int:
         return len(self.surnames)

@@ -5,6 +5,8 @@ import re
 
 # UTF-8 that was read as a code page: a lead byte's letter, and then a continuation's.
 _MOJIBAKE = re.compile("[Â-ï][\x80-\xbfŒœŠšŸŽžƒˆ˜–—‘-„†-•…‰‹›€™]")
+# ftfy leaves these, since two capitals could be meant. No language has them together.
+_CAPITAL_MOJIBAKE = re.compile("[ÃÄÅ][ŒœŠšŸŽžƒ]")
 _ENTITY = re.compile(r"&#?\w+;")
 # Only letters go to the LaTeX library. It would run, or drop, anything else after a backslash.
 _LATEX_LETTER = re.compile(
@@ -41,4 +43,5 @@ def repaired(cell: str) -> str:
         import ftfy
 
         cell = ftfy.fix_text(cell, normalization=None, uncurl_quotes=False, unescape_html=True)
+        cell = _CAPITAL_MOJIBAKE.sub(lambda found: found[0].encode("cp1252").decode(), cell)
     return _without_latex(cell) if "\\" in cell or "{" in cell else cell

@@ -2,7 +2,7 @@
 
 import functools
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import compress
 
 import numpy as np
@@ -11,15 +11,22 @@ from onoma.arrays import Array
 from onoma.names import text
 from onoma.names.batch import Texts, cleaned, encode
 from onoma.names.keys import name_keys
-from onoma.parsing import words
+from onoma.parsing import cjk, words
 from onoma.parsing.repair import repaired
-from onoma.parsing.words import is_initials, word_key
+from onoma.parsing.words import LISTS, is_initials, word_key
 
-_ASIDE = re.compile(r'\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
+# Whether words are all known as names. It is given where cells hold full names.
+Known = Callable[[Sequence[str]], bool] | None
+
+_FIRMS_OR_NAMES = frozenset(LISTS["firms or names"])
+_FIRMS = _FIRMS_OR_NAMES.union(LISTS["firms"])
+_DOUBTFUL_FIRMS = frozenset(LISTS["doubtful firms"])
+_ROLES = frozenset(LISTS["asides"])
+_ASIDE = re.compile(r'（[^（）]*）|\([^()]*\)|\[[^\[\]]*\]|"[^"]*"|“[^“”]*”|<?[^\s<]+@[^\s>]+>?')
 _WORD = re.compile(r"[^\s,;/]+")
 _NEVER_A_NAME = re.compile(
     r"""
-      :// | ^www\. | \.(?:com|org|net)\b  # a web address
+      :// | ^www\. | \w\w\.(?:com|org|net)\b  # a web address
     | ^\#[A-Z]                            # a spreadsheet's error
     | ^\W*n\W+[ad]\W*$                    # n/a, n.d.
     | ^\w+(\ \w+)?:\ \w                   # Source: ours
@@ -28,21 +35,35 @@ _NEVER_A_NAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_PEOPLE = re.compile(
-    rf"[;|&\n]|\s+et\.? al\b\.?|\s(?:{'|'.join(sorted(words.BETWEEN_PEOPLE))})\s", re.I
+    rf"[;；|&\n]|\s/\s|\s+et\.? al\b\.?|\s(?:{'|'.join(LISTS['between people'])})\s", re.I
 )
-_DIGITS_AND_SIGNS = "\n!-&(-,./0-@[-`{-¿ˆ˜ƒ—‘‚-›€™，；"  # all but hyphens and apostrophes
+_DIGITS_AND_SIGNS = "\n!-&(-+/0-@[-`{-¿ˆ˜ƒ—‘‚-›€™；（"  # all but those of names: - ' . ,
 _ALSO_IN_MOJIBAKE = "ŒœŠšŸŽž–’"
-_UNUSUAL = re.compile(
-    rf"""
-    [{_DIGITS_AND_SIGNS}{_ALSO_IN_MOJIBAKE}]  # one class first, which is quick to search for
-    (?<! [^Â-ï] [{_ALSO_IN_MOJIBAKE}] )       # the second kind counts only after a lead byte's letter
-    (?<! ^ [{_ALSO_IN_MOJIBAKE}] )
-    """,
-    re.VERBOSE,
-)
+
+
+def _unusual(others: str) -> re.Pattern[str]:
+    return re.compile(
+        rf"""
+        [{_DIGITS_AND_SIGNS}{_ALSO_IN_MOJIBAKE}{others}]  # one class first, which is quick to search for
+        (?<! [^Â-ï] [{_ALSO_IN_MOJIBAKE}] )  # the second kind counts only after a lead byte's letter
+        (?<! ^ [{_ALSO_IN_MOJIBAKE}] )
+        """,
+        re.VERBOSE,
+    )
+
+
+_UNUSUAL = _unusual(".,，")
 _LONG_NAME = 30  # characters
-_SUSPECT = words.FIRMS | words.DOUBTFUL_FIRMS | words.BETWEEN_PEOPLE
+_SUSPECT = _FIRMS | _DOUBTFUL_FIRMS | frozenset(LISTS["between people"])
+SUSPECT_IN_FULL_NAMES = _SUSPECT.union(
+    ("www", "com", "org", "net"), *(entry.split("-") for entry in LISTS["placeholders"])
+)
 _MAX_WORDS = 8  # more make a sentence
+
+
+@functools.cache
+def odd_in_full_names() -> re.Pattern[str]:
+    return _unusual(cjk.LETTERS)
 
 
 def without_asides(name: str) -> str:
@@ -50,7 +71,7 @@ def without_asides(name: str) -> str:
     return _ASIDE.sub(" ", name)
 
 
-def is_no_name(name: str, full: bool) -> bool:
+def is_no_name(name: str, known: Known) -> bool:
     bare = without_asides(name)
     found = [word for word in _WORD.findall(bare) if word_key(word)]
     keys = list(map(word_key, found))
@@ -60,29 +81,37 @@ def is_no_name(name: str, full: bool) -> bool:
         return True
     if len(keys) == 1:
         return False
-    if full and len(keys) == 2 and keys[1] in words.FIRMS_OR_SURNAMES and "&" not in bare:
-        return keys[0] in words.FIRMS
-    # "The" is a Vietnamese name too, so small words count only where they stand as English ones do.
-    marks = [key for key in keys if key in words.FIRMS]
-    if len(marks) > 1 or (marks and (marks[0] not in ("the", "of", "for", "spa") or _leads(keys))):
+    marks = [key for key in keys if key in _FIRMS]
+    if len(marks) > 1 or (marks and ("&" in bare or _marks_a_firm(marks[0], found, known))):
         return True
-    ends_like_firm = keys[-1] in words.DOUBTFUL_FIRMS and not (full and is_initials(found[-1]))
-    return ends_like_firm and ("&" in bare or found[-1].endswith(".") or len(keys) > 2 + full)
+    if keys[-1] not in _DOUBTFUL_FIRMS or keys[-2] in words.PARTICLES:
+        return False
+    if known and is_initials(found[-1]):
+        return False
+    return "&" in bare or found[-1].endswith(".") or len(keys) > 2 + bool(known)
 
 
-def _leads(keys: list[str]) -> bool:
-    """Whether a small word stands as it does in "The Gap" or "Bank of America"."""
-    return keys[0] == "the" or any(key in ("of", "for") for key in keys[1:-1])
+def _marks_a_firm(mark: str, found: list[str], known: Known) -> bool:
+    keys = list(map(word_key, found))
+    # Small words count only where they stand as in "The Gap" or "Bank of America".
+    places = {"the": keys[:1], "of": keys[1:-1], "for": keys[1:-1], "spa": []}
+    if mark not in places.get(mark, keys):
+        return False
+    if not known or mark not in _FIRMS_OR_NAMES:
+        return True
+    if (
+        keys[1:] == [mark] or keys[0] == "baptist" or not found[keys.index(mark)].isascii()
+    ):  # Rob Holding; Thế
+        return False
+    return not known([word for word in found if word_key(word) != mark and not is_initials(word)])
 
 
-def _comma_separated(name: str) -> list[str]:
+def comma_separated(name: str) -> list[str]:
     """The people in "Smith J, Ito K", "Smith, J., Ito, K." or a list of three full names."""
     pieces = [piece.split() for piece in name.split(",") if piece.strip()]
     initialled = [any(map(is_initials, (piece[0], piece[-1]))) for piece in pieces]
     whole = [len(piece) > 1 and not all(map(is_initials, piece)) for piece in pieces]
-    whole = [
-        w and words.ROLES.isdisjoint(map(word_key, p)) for w, p in zip(whole, pieces, strict=True)
-    ]
+    whole = [w and _ROLES.isdisjoint(map(word_key, p)) for w, p in zip(whole, pieces, strict=True)]
     if len(pieces) > 1 and all(whole) and (all(initialled) or len(pieces) > 2):
         return [" ".join(piece) for piece in pieces]
     paired = len(pieces) >= 4 and len(pieces) % 2 == 0
@@ -96,21 +125,24 @@ def _comma_separated(name: str) -> list[str]:
     return [name]
 
 
-def people_in(name: str) -> list[str]:
-    pieces = [piece for piece in _BETWEEN_PEOPLE.split(name) if any(map(str.isalpha, piece))]
-    return [person.strip(" ,") for piece in pieces for person in _comma_separated(piece)]
+def between_separators(name: str) -> list[str]:
+    return [
+        piece.strip(" ,") for piece in _BETWEEN_PEOPLE.split(name) if any(map(str.isalpha, piece))
+    ]
 
 
-def status_of(name: str, full: bool) -> int:
-    """Of a repaired cell. `full` says that a given name is expected in it."""
-    if is_no_name(name, full):
+def status_of(name: str, known: Known = None) -> int:
+    """Of a repaired cell. In full names, the grammar judges commas and length."""
+    if is_no_name(name, known):
         return text.NOT_A_NAME
     bare = without_asides(name)
-    if len(people_in(bare)) > 1 or re.search(r"\bet\.? al\b", bare, re.IGNORECASE):
+    if len(between_separators(bare)) > 1 or re.search(r"\bet\.? al\b", bare, re.IGNORECASE):
         return text.SEVERAL_NAMES
-    return (
-        text.NOT_A_NAME if len(bare.replace(".", " ").split()) > _MAX_WORDS + 2 * full else text.OK
-    )
+    if known:
+        return text.OK
+    if len(comma_separated(bare)) > 1:
+        return text.SEVERAL_NAMES
+    return text.NOT_A_NAME if len(bare.replace(".", " ").split()) > _MAX_WORDS else text.OK
 
 
 def is_plain(name: object) -> bool:
@@ -123,16 +155,22 @@ def is_plain(name: object) -> bool:
     )
 
 
-def _rows_to_look_at(names: Texts) -> set[int]:
-    """Nearly all cells are plain, which a few passes of C over all of them can tell."""
+def rows_with(pattern: re.Pattern[str], names: Sequence[str]) -> set[int]:
+    """Nearly all cells are plain, which one pass of C over all of them can tell."""
     joined = text.END.join(names)
     rows = set()
     row = start = 0
-    for found in _UNUSUAL.finditer(joined):
+    while found := pattern.search(joined, start):
         row += joined.count(text.END, start, found.start())
-        start = found.start()
         rows.add(row)
-    spaced = {name for name in names if " " in name} if " " in joined else set()
+        if (start := joined.find(text.END, found.start())) < 0:
+            break
+    return rows
+
+
+def _rows_to_look_at(names: Texts) -> set[int]:
+    rows = rows_with(_UNUSUAL, names)
+    spaced = {name for name in names if " " in name}
     suspects = {
         n for n in spaced if len(n) > _LONG_NAME or not _SUSPECT.isdisjoint(n.lower().split())
     }
@@ -141,13 +179,13 @@ def _rows_to_look_at(names: Texts) -> set[int]:
     return rows
 
 
-def screen(cells: Sequence[object], full: bool = False) -> tuple[Texts, Array]:
+def screen(cells: Sequence[object]) -> tuple[Texts, Array]:
     """The cells as repaired text, and a status for each."""
     names = Texts(cleaned(cells))
     status = np.zeros(len(names), np.uint8)
     for row in _rows_to_look_at(names):
         names[row] = text.as_text(repaired(names[row]))
-        status[row] = status_of(names[row], full)
+        status[row] = status_of(names[row])
     return names, status
 
 

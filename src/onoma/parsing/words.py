@@ -6,23 +6,17 @@ from pathlib import Path
 from onoma.files import read_lists
 from onoma.names import text
 
-_LISTS = {k: frozenset(v) for k, v in read_lists(Path(__file__).with_name("words.txt")).items()}
-TITLES = _LISTS["titles"]
-SUFFIXES = _LISTS["suffixes"]
-DOUBTFUL_SUFFIXES = _LISTS["doubtful suffixes"]
-CAPITAL_SUFFIXES = _LISTS["capital suffixes"]
-ROLES = _LISTS["roles"]
-PARTICLES = _LISTS["particles"]
-SURE_PARTICLES = _LISTS["sure particles"]
-CONJUNCTIONS = _LISTS["conjunctions"]
-BETWEEN_PEOPLE = _LISTS["between people"]
-FIRMS_OR_SURNAMES = _LISTS["firms or surnames"]
-FIRMS = _LISTS["firms"] | FIRMS_OR_SURNAMES
-DOUBTFUL_FIRMS = _LISTS["doubtful firms"]
-PLACEHOLDERS = _LISTS["placeholders"]
-NOT_GIVEN = TITLES | PLACEHOLDERS | SUFFIXES | PARTICLES - {"ben", "al"}
-TRIMMINGS = TITLES | SUFFIXES | DOUBTFUL_SUFFIXES | CAPITAL_SUFFIXES | ROLES
-ALL = frozenset().union(*_LISTS.values())
+LISTS = read_lists(Path(__file__).with_name("words.txt"))
+TITLES = frozenset(LISTS["titles"])
+DEGREES = frozenset(LISTS["degrees"])
+SURE_PARTICLES = frozenset(LISTS["sure particles"])
+LEADING_PARTICLES = SURE_PARTICLES.union(LISTS["common particles"])
+PARTICLES = LEADING_PARTICLES.union(LISTS["particles"])
+CONJUNCTIONS = frozenset(LISTS["conjunctions"])
+TRIMMINGS = TITLES | DEGREES
+JOINERS = PARTICLES | CONJUNCTIONS
+PLACEHOLDERS = frozenset(word.replace("-", "") for word in LISTS["placeholders"])
+NOT_GIVEN = TRIMMINGS | PLACEHOLDERS | PARTICLES - {"ben", "al"}
 
 
 @functools.lru_cache(maxsize=1 << 15)

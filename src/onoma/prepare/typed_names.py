@@ -22,7 +22,7 @@ def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
     if "given" in rows:
         rows = rows.assign(given=pd.array(screening.screen(rows["given"].tolist())[0], "str"))
     if full_name:
-        surnames, given, status = name_reader().split(distinct.tolist(), "auto")
+        surnames, given, status, _ = name_reader().split(distinct.tolist(), "auto")
         found = pd.Series(pd.array(given, "str")[codes], rows.index)
         rows = rows.assign(
             given=rows["given"].replace("", None).fillna(found) if "given" in rows else found
@@ -30,5 +30,5 @@ def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
     else:
         surnames, status = screening.screen(distinct.tolist())
     placeholders = screening.are_placeholders(name_keys(encode(surnames))[0])
-    status = np.where(placeholders, text.NOT_A_NAME, status)
+    status = np.where(placeholders, text.NOT_A_NAME, status * ~text.answered(status))
     return rows.assign(surname=pd.array(surnames, "str")[codes], status=status[codes])

@@ -5,16 +5,17 @@ from collections.abc import Sequence
 
 from onoma.names.text import fold, normalize
 
-_ASIDE = re.compile(r"\(.*?\)|\[.*?\]")  # as in "Last name (required)"
+_CJK = re.compile("[\u3040-\ud7a3]")  # these are not folded, since 姓 would be the surname Xing
+_ASIDE = re.compile(r"\(.*?\)|\[.*?\]|（.*?）")  # as in "Last name (required)"
 
 
 def header_key(header: str) -> str:
-    return fold(normalize(_ASIDE.sub("", header[:100])))
+    form = normalize(_ASIDE.sub("", header[:100]))
+    return form.replace(" ", "") if _CJK.search(form) else fold(form)
 
 
 def _keys(listing: str) -> frozenset[str]:
-    """Each header is listed as its key: фамилия is familiya."""
-    return frozenset(listing.split())
+    return frozenset(map(header_key, listing.split()))
 
 
 # A kind of column has tiers of headers, the surest first.
@@ -24,10 +25,14 @@ SURNAME = (
     _keys(
         "surname surnames lastname lastnames namelast familyname familynames lname nachname "
         "familienname apellido apellidos nomdefamille cognome sobrenome achternaam nazwisko "
-        "efternamn etternavn efternavn sukunimi prijmeni priezvisko prezime soyad soyadi familiya "
-        "prizvishche"
+        "efternamn etternavn efternavn sukunimi prijmeni priezvisko prezime soyad soyadi "
+        "фамилия прізвище apellidopaterno primerapellido vezeteknev επώνυμο 姓 姓氏 苗字 성 성씨 "
+        "اسمالعائلة اللقب نامخانوادگی שםמשפחה उपनाम นามสกุล"
     ),
-    _keys("last name names nom fullname fullnames"),
+    _keys(
+        "last family name names nom fullname fullnames nombrecompleto nomecompleto nomcomplet nama "
+        "namalengkap adsoyad adisoyadi hovaten ФИО ПІБ 氏名 姓名 名前 성명 이름 الاسم الاسمالكامل"
+    ),
     _keys(
         "author authors authorname auteur autor inventor inventors employee customer member "
         "participant"
@@ -56,7 +61,7 @@ KNOWN = frozenset().union(*SURNAME, *LABEL, *COUNT, *SPLIT, *SHARE, _OTHER)
 # Each of these is also a surname or a likely value, so one of them alone does not make a header.
 ALSO_DATA = _keys(
     "last first given lang class label target origen count counts split share prior weight group city "
-    "country year id member employee customer participant author inventor autor"
+    "country year id member employee customer participant author inventor autor nama"
 )
 
 

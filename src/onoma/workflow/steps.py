@@ -35,7 +35,7 @@ from onoma.world import judging
 from onoma.world.atlas import Atlas
 from onoma.world.cleaning import clean_labels
 from onoma.world.countries import fit_countries, names_of, with_added_origins
-from onoma.world.enrich import with_added_spellings, with_leaders_ahead
+from onoma.world.enrich import with_added_spellings, with_han_at_par, with_leaders_ahead
 from onoma.world.sources.surname_table import is_from_table
 
 # How often `ok` should be right. A user's labels may be noisy, and the judged origins are not.
@@ -93,6 +93,8 @@ def enrich(persons: pd.DataFrame, held_out: set[str], params: Params) -> Enriche
         labelled = clean_labels(corpus, atlas, settings.keep_label, params.seed)
     else:
         labelled = as_labelled(corpus)
+    if params.world:
+        labelled = Enriched(*map(with_han_at_par, labelled))
     surnames, given = weighed(with_settled(labelled, settled))
     if params.world:
         if settings.add_spellings:

@@ -20,7 +20,7 @@ _LABELLING_PERCENT = 60  # of a country's surnames, for its people to get an ori
 class Origin:
     name: str
     group: str
-    name_order: str  # blank, family-first, either, two-surnames or middle-names
+    name_order: str  # a row of parsing/customs.csv
     faker_locales: list[str]
     mimesis_locales: list[str]
     script_copies: str  # the scheme in prepare/spellings.py by which these names are also written
@@ -36,7 +36,7 @@ class Country:
     other_names: list[str]
     millions: float
     demonyms: list[str]
-    name_order: str  # blank for given name first; see corpora/people.py
+    name_order: str  # blank for given name first; see sources/name2nat.py
     faker_locales: list[str]
     percent: dict[str, float]  # a rough make-up of its surnames, the largest origin first
 

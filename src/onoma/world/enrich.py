@@ -18,6 +18,7 @@ _ROMANISED = (0.5, 0.5)
 _OTHER_SCRIPT = (0.7, 0.4)
 _RARE_SCRIPT = (0.1, 0.03)  # kana, in which few surnames are written
 _ALPHABETS = "[\u0370-\u058f\u10a0-\u10ff]"  # Greek to Georgian, whose folds are usable spellings
+_HAN = "[\u3400-\u9fff]"
 _MIN_COPIED = 0.25  # bearers; fewer are more likely a stray label than a name of that origin
 # In the model-labelled table a name's first origin leads: under the default prior, the others
 # together get at most this much of what it has.
@@ -81,6 +82,17 @@ def with_leaders_ahead(rows: pd.DataFrame, persons: pd.DataFrame, atlas: Atlas) 
     cut = (_RUNNERS_UP * ahead / behind).clip(upper=1).where(~leads & (ahead > 0), 1)
     cut **= 1 / CLEANED_POWER
     return rows.assign(count=rows["count"] * cut, weight=rows["weight"] * cut)
+
+
+def with_han_at_par(rows: pd.DataFrame) -> pd.DataFrame:
+    """Chinese and Japanese both write every name in Han characters. The sources list far fewer of the
+    Japanese so, which would make the script itself speak for Chinese."""
+    han = rows["form"].str.contains(_HAN) & rows["label"].isin(("Chinese", "Japanese"))
+    if not han.any():
+        return rows
+    shares = rows["count"][han].groupby(rows["label"]).sum() / rows.groupby("label")["count"].sum()
+    times = rows["label"].map(shares.max() / shares).where(han, 1)
+    return rows.assign(count=rows["count"] * times)
 
 
 def with_added_spellings(

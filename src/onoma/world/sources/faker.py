@@ -16,7 +16,9 @@ _SURNAMES = (
 _GIVEN = ("first_names", "first_names_male", "first_names_female", "first_romanized_names")
 
 
-def _names(locale: str) -> tuple[dict[str, float], dict[str, float]]:
+def _names(entry: str) -> tuple[dict[str, float], dict[str, float]]:
+    """An entry such as sw:surnames takes only that list, since the other's source forbids our use."""
+    locale, _, only = entry.partition(":")
     provider = importlib.import_module(f"faker.providers.person.{locale}").Provider
     placeholders = importlib.import_module("faker.providers.person").Provider
 
@@ -31,7 +33,8 @@ def _names(locale: str) -> tuple[dict[str, float], dict[str, float]]:
     # Icelandic has no list of surnames, only the stems that take -son and -dóttir.
     stems = getattr(provider, "last_names_without_suffix", ())
     patronyms = weighted([stem + ending for stem in stems for ending in ("son", "dóttir")])
-    return gather(_SURNAMES) | patronyms, gather(_GIVEN)
+    surnames, given = gather(_SURNAMES) | patronyms, gather(_GIVEN)
+    return {} if only == "given" else surnames, {} if only == "surnames" else given
 
 
 def read(wheel: Path, atlas: Atlas) -> Iterator[Row]:

@@ -8,9 +8,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NoReturn
 
-from onoma.parsing.fullnames import Parts, earlier_surname, family_first, given_first, name_words
 from onoma.parsing.words import telling_words, word_key
 from onoma.world.atlas import Atlas, Country
+from onoma.world.sources.name_parts import (
+    Parts,
+    earlier_surname,
+    family_first,
+    given_first,
+    name_words,
+)
 from onoma.world.sources.row import Row
 
 # Rulers, nobles and stage names, whose last word is no surname.

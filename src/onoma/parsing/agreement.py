@@ -1,0 +1,116 @@
+"""How well a reading's surname, its given names and its form suit one origin."""
+
+import csv
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from onoma.arrays import Array
+from onoma.names.batch import Batch, Texts, encode
+from onoma.names.lexicon import Lexicon
+from onoma.parsing.grammar import Marks
+from onoma.parsing.roles import SYLLABLE
+
+# The share of names that are from elsewhere than the rest of the person's. Those who take a Western
+# given name also take the Western order, and a patronymic comes with the given name, whatever the surname.
+_FOREIGN, _FOREIGN_IF_TURNED = 0.3, 0.01
+_WRITTEN_APART = 0.03  # of the names that the corpus has in one word, such as Jeong-woon
+
+
+@functools.cache
+def _customs() -> dict[str, dict[str, str]]:
+    with Path(__file__).with_name("customs.csv").open(encoding="utf-8", newline="") as file:
+        return {row.pop("name_order"): row for row in csv.DictReader(file)}
+
+
+@functools.cache
+def _custom_weights(marks: Marks, name_orders: tuple[str, ...]) -> Array:
+    """[labels]: how usual a form with these marks is for each."""
+    rows = (_customs()[order] for order in name_orders)
+    return np.array(
+        [np.prod([float(row.get(mark, 1)) for mark in marks]) for row in rows], np.float32
+    )
+
+
+@dataclass(frozen=True)
+class Names:
+    """What a model knows of surnames, or of given names."""
+
+    lexicon: Lexicon
+    evidence: Callable[[Batch], Array]  # [names, labels]
+    joiners: frozenset[str] = frozenset()  # words that say nothing
+
+    def bearers(self, names: Sequence[str]) -> Array:
+        bearers: Array = self.lexicon.bearers[self.lexicon.entries(encode(names))]
+        return bearers
+
+    def _of_words(self, words: list[str]) -> tuple[Array, Array]:
+        """[words, labels]: how much commoner each is with each label than in the whole corpus;
+        and their bearers."""
+        batch = encode(Texts(words))
+        fit, sizes = self.evidence(batch), self.lexicon.sizes
+        fit *= (sizes.sum() / (fit @ sizes))[:, None]
+        fit[batch.status > 0] = 1
+        return fit, self.lexicon.bearers[self.lexicon.entries(batch)]
+
+    def fits(self, names: Sequence[str], prior: Array) -> Array:
+        """The same for names of any number of words. Two words that are known as one name count far more."""
+        places = {name: place for place, name in enumerate(dict.fromkeys(names))}
+        words = list(places)
+        spaced, others = [], []
+        for place, name in enumerate(words):
+            if " " in name:
+                *before, words[place] = name.split()
+                if own := [word for word in before if word.lower() not in self.joiners]:
+                    spaced.append(place)
+                    others += [own[0], own[0] + words[place]]
+        fit, bearers = self._of_words(words + others)
+        if spaced:
+            first, joined = slice(len(words), None, 2), slice(len(words) + 1, None, 2)
+            by_chance = (bearers[spaced] + SYLLABLE) * (bearers[first] + SYLLABLE)
+            together = _WRITTEN_APART * bearers[joined] * self.lexicon.sizes.sum() / by_chance
+            fit[spaced] *= _with_foreign(fit[first], np.full(len(spaced), _FOREIGN), prior)
+            fit[spaced] += together[:, None] * fit[joined]
+        return fit.take(np.fromiter(map(places.__getitem__, names), np.intp, len(names)), 0)
+
+
+def _with_foreign(fit: Array, shares: Array, prior: Array) -> Array:
+    foreign = shares.astype(np.float32)
+    anywhere = foreign * (fit @ prior)
+    fit *= 1 - foreign[:, None]
+    fit += anywhere[:, None]
+    return fit
+
+
+class Forms:
+    """Numbers the sets of marks that a batch's readings have."""
+
+    def __init__(self, name_orders: tuple[str, ...]) -> None:
+        self._name_orders = name_orders
+        self._places: dict[Marks, int] = {frozenset(): 0}
+
+    def place(self, marks: Marks) -> int:
+        return self._places.setdefault(marks, len(self._places))
+
+    def have(self, mark: str) -> Array:
+        return np.array([mark in marks for marks in self._places])
+
+    def _by_custom(self) -> Array:
+        return np.array([_custom_weights(marks, self._name_orders) for marks in self._places])
+
+    def log_range(self) -> tuple[Array, Array]:
+        """Each form's weight with a typical origin, and with those that use it most."""
+        logs = np.log(np.sort(self._by_custom(), axis=1))
+        return logs[:, logs.shape[1] // 2], logs[:, -1]
+
+    def agreement(self, forms: Array, surnames: Array, given: Array, prior: Array) -> Array:
+        """[readings, labels], from their forms and the `fits` of their names, which it uses up."""
+        patronymic = self.have("patronymic")
+        homely = patronymic | self.have("turned") | self.have("syllables")
+        joint = _with_foreign(given, np.where(homely, _FOREIGN_IF_TURNED, _FOREIGN)[forms], prior)
+        joint *= _with_foreign(surnames, (_FOREIGN * patronymic)[forms], prior)
+        joint *= (self._by_custom() * prior).take(forms, 0)
+        return joint

@@ -1,0 +1,182 @@
+"""Takes full names apart, by choosing the likeliest whole reading of each.
+
+Dr. Kim Oleg Petrovich
+roles.py       each word's possible roles, with weights
+grammar.py     the rows of roles that make a name: T S G P, T G G S, ...
+candidates.py  the heaviest few, for each cell
+agreement.py   how well each suits one origin
+"""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import Any, NamedTuple, get_args
+
+import numpy as np
+
+from onoma.arrays import Array, row_sums
+from onoma.errors import OnomaError
+from onoma.names import text
+from onoma.names.batch import Texts, cleaned
+from onoma.names.lexicon import PROOF_OF_A_NAME
+from onoma.parsing import cjk, marks, screening
+from onoma.parsing.agreement import Forms, Names
+from onoma.parsing.candidates import Candidates, Cut, candidates
+from onoma.parsing.grammar import Order
+from onoma.parsing.repair import repaired
+from onoma.parsing.roles import UNSEEN, roles_of
+
+ORDERS: tuple[Order, ...] = get_args(Order)
+_CLOSE = math.log(4)  # a reading that leads by less may well be the wrong one
+_PLAINLY_GIVEN = 0.1  # a word's bearers as a surname, over those as a given name
+
+
+class Split(NamedTuple):
+    surnames: Texts
+    given: Texts
+    status: Array  # `uncertain` where another reading, with another origin, is close
+    orders: Array  # places in ORDERS; "auto" where a comma or the like left no choice
+
+
+class Screened(NamedTuple):
+    names: list[str]  # mended, and less their asides
+    status: Array
+    settled: dict[int, tuple[str, str]]  # by row: the surname and the given names
+    in_cjk: list[int]
+
+
+def _best(cells: Array, log_weights: Array, size: int) -> Array:
+    """For each cell the row of its heaviest candidate, or -1."""
+    best = np.full(size, -1)
+    order = np.argsort(log_weights, kind="stable")
+    best[cells[order]] = order  # the last one stays
+    return best
+
+
+def _with_no_reading(cell: str) -> int:
+    """A cell with no letters gets its status when it is scored."""
+    if not any(map(str.isalpha, cell)):
+        return text.OK
+    return text.SEVERAL_NAMES if cell.count(",") > 1 else text.NOT_A_NAME
+
+
+@dataclass(frozen=True)
+class NameReader:
+    """Has what a model has learnt from the world corpus."""
+
+    surnames: Names
+    given: Names
+    prior: Array
+    name_orders: tuple[str, ...]  # by label
+
+    def are_known(self, names: Sequence[str]) -> Array:
+        """Whether each begins or ends with a word that several people bear, as either name."""
+        ends = [word for name in names for word in (name.split()[0], name.split()[-1])]
+        known: Array = self._bearers(ends).reshape(-1, 2).max(axis=1) >= PROOF_OF_A_NAME
+        return known
+
+    def _bearers(self, found: Sequence[str]) -> Array:
+        bearers: Array = self.surnames.bearers(found) + self.given.bearers(found)
+        return bearers
+
+    def is_given_name(self, word: str) -> bool:
+        """Whether a word is well known as a given name, and far less as a surname."""
+        return bool(
+            self.surnames.bearers([word]) + UNSEEN < _PLAINLY_GIVEN * self.given.bearers([word])
+        )
+
+    def all_known(self, found: Sequence[str]) -> bool:
+        return bool((self._bearers(found) >= PROOF_OF_A_NAME).all())
+
+    def _screened(self, cells: Sequence[Any]) -> Screened:
+        names = list(cleaned(cells))
+        found = Screened(names, np.zeros(len(names), np.uint8), {}, [])
+        for row in screening.rows_with(screening.odd_in_full_names(), names):
+            cell = text.as_text(repaired(names[row]))
+            if parts := marks.settled(cell):
+                found.settled[row], names[row] = parts, ""
+                continue
+            names[row] = marks.bare(cell)
+            if cjk.is_cjk(names[row]):
+                found.in_cjk.append(row)
+            else:
+                found.status[row] = screening.status_of(cell, self.all_known)
+        return found
+
+    def _candidates(self, cells: Screened, order: Order, forms: Forms) -> Candidates:
+        """It screens the cells that have a suspect word."""
+        names, status, _, in_cjk = cells
+        found = []
+        if in_cjk:
+            cuts = cjk.weighed_cuts(names, in_cjk, self.surnames.bearers, self.given.bearers)
+            found.append(Candidates.of_cuts(cuts, forms.place(frozenset())))
+            names = names.copy()
+            for row in in_cjk:
+                names[row] = ""
+        cut = Cut.of(names)
+        roles = roles_of(cut.words, self.surnames.lexicon, self.given.lexicon)
+        for row in set(cut.cells[roles.suspect[cut.places]].tolist()):
+            status[row] = status[row] or screening.status_of(names[row], self.all_known)
+        return Candidates.joined([*found, *candidates(cut, roles, order, forms)])
+
+    def _choose(self, found: Candidates, forms: Forms, size: int) -> tuple[Array, Array]:
+        """Each cell's likeliest candidate, or -1, and whether it is in doubt."""
+        best = _best(found.cells, found.log_weights + forms.log_range()[0][found.forms], size)
+        leaders = best[found.cells]
+        several = forms.have("several")[found.forms]
+        differs = (found.surnames != found.surnames[leaders]) | (several != several[leaders])
+        doubted = np.zeros(size, bool)
+        rows = np.flatnonzero(np.bincount(found.cells, differs, size)[found.cells])
+        if not len(rows):
+            return best, doubted
+
+        # Only where the surname is at stake are the models asked.
+        rivals = found.take(rows)
+        surnames = self.surnames.fits(rivals.surnames.tolist(), self.prior)
+        given = self.given.fits(rivals.given.tolist(), self.prior)
+        joint = forms.agreement(rivals.forms, surnames, given, self.prior)
+        weights, origins = rivals.log_weights + np.log(row_sums(joint)[:, 0]), joint.argmax(axis=1)
+        winners = _best(rivals.cells, weights, size)[rivals.cells]
+        best[rivals.cells] = rows[winners]
+        close = (weights > weights[winners] - _CLOSE) & (origins != origins[winners])
+        doubted[rivals.cells[close & (rivals.surnames != rivals.surnames[winners])]] = True
+        return best, doubted
+
+    def _foreign(self, cells: Screened, surnames: Array) -> list[int]:
+        """The rows that are foreign names in Chinese, Japanese or Korean script."""
+        if not cells.in_cjk:
+            return []
+        unknown = compress(
+            cells.in_cjk, self.surnames.bearers(surnames[cells.in_cjk].tolist()) == 0
+        )
+        return [row for row in unknown if cjk.looks_foreign(cells.names[row], surnames[row])]
+
+    def split(self, cells: Sequence[Any], order: Order) -> Split:
+        if order not in ORDERS:
+            raise OnomaError(f"full_name must be True, False or one of {', '.join(ORDERS)}")
+        screened, forms = self._screened(cells), Forms(self.name_orders)
+        names, status, settled, _ = screened
+        found = self._candidates(screened, order, forms)
+        best, doubted = self._choose(found, forms, len(names))
+
+        rows = np.flatnonzero(best >= 0)
+        chosen = found.take(best[rows])
+        surnames, given = np.array(names, object), np.full(len(names), "", object)
+        surnames[rows], given[rows] = chosen.surnames, chosen.given
+        for row, parts in settled.items():
+            surnames[row], given[row] = parts
+        doubted[self._foreign(screened, surnames)] = True
+
+        several = rows[forms.have("several")[chosen.forms]]
+        status[several[status[several] == text.OK]] = text.SEVERAL_NAMES
+        for row in np.flatnonzero((best < 0) & (status == text.OK)).tolist():
+            status[row] = _with_no_reading(names[row])
+        orders = np.zeros(len(names), np.uint8)
+        of_form = sum(place * forms.have(name) for place, name in enumerate(ORDERS))
+        orders[rows] = (
+            np.take(of_form, chosen.forms) * (chosen.given != "") * (status[rows] == text.OK)
+        )
+        surnames[status > 0] = given[status > 0] = ""
+        status[doubted & (status == text.OK)] = text.UNCERTAIN
+        return Split(Texts(surnames.tolist()), Texts(given.tolist()), status, orders)
