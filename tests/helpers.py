@@ -1,4 +1,5 @@
 import contextlib
+import json
 import os
 import re
 import signal
@@ -8,6 +9,7 @@ import time
 import urllib.request
 
 import pandas as pd
+import pytest
 import yaml
 from mlflow import MlflowClient
 
@@ -69,3 +71,13 @@ def server(command, port, path, log, **options):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def invoke(uri, names, column="surname", **params):
+    records = [name if isinstance(name, dict) else {column: name} for name in names]
+    body = json.dumps({"dataframe_records": records, "params": params})
+    request = urllib.request.Request(
+        f"{uri}/invocations", body.encode(), {"Content-Type": "application/json"}
+    )
+    with urllib.request.urlopen(request, timeout=60) as response:
+        return pd.DataFrame(json.load(response, parse_constant=pytest.fail)["predictions"])

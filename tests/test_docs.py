@@ -1,6 +1,6 @@
-"""Runs the `sh` and `python` examples of the README and the docs, page by page.
+"""Runs the `sh`, `python` and `r` examples of the README and the docs, page by page.
 
-`bash` blocks install, download or serve, which other tests do in their own way. A `text` block
+`bash` blocks install, download or train, which other tests do in their own way. A `text` block
 straight after an example is what that example prints.
 """
 
@@ -8,11 +8,18 @@ import os
 import re
 import shutil
 import sys
+from contextlib import ExitStack
 
 import pytest
 from conftest import ROOT, run, write_names
+from helpers import free_port, server
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+RUNNERS = {
+    "sh": ["bash", "-euo", "pipefail", "-c"],
+    "python": [sys.executable, "-c"],
+    "r": ["Rscript", "-e"],
+}
 
 
 def blocks(page, languages):
@@ -31,14 +38,25 @@ def test_the_examples_run(doc, project):
         "SPARK_LOCAL_IP": "127.0.0.1",
     }
     printed = ""
-    for language, code in blocks(doc, "sh|python|text"):
-        if language == "text":
-            assert code == printed
-            continue
-        if "pyspark" in code and not shutil.which("java"):
-            pytest.skip("the Spark example needs Java 17, which is not installed")
-        runner = ["bash", "-euo", "pipefail"] if language == "sh" else [sys.executable]
-        printed = run(*runner, "-c", code, cwd=project, env=environment).stdout
+    port, options, lacking = str(free_port()), {"cwd": project, "env": environment}, []
+    with ExitStack() as servers:
+        for language, code in blocks(doc, "sh|python|r|text"):
+            code = code.replace("5001", port) if language == "sh" else code
+            needs = "java" if "pyspark" in code else "Rscript" if language == "r" else "bash"
+            if language == "text":
+                assert code == printed
+            elif not shutil.which(needs):
+                lacking.append(needs)
+            elif code.startswith("mlflow models serve"):
+                servers.enter_context(
+                    server(code.split(), port, "/ping", project / "log", **options)
+                )
+            else:
+                printed = run(*RUNNERS[language], code, **options).stdout
+                if doc.name == "other-tools.md" and "onoma export" not in code:
+                    assert re.search(r"\bok\b", printed)
+    if lacking:
+        pytest.skip(f"some examples need {' and '.join(lacking)}, which is not installed")
 
 
 def test_the_readme_shows_a_real_prediction():

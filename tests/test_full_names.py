@@ -83,21 +83,29 @@ KINDS = {
     "degrees": {
         "Ing. arch. Jana Nováková, DiS.": "Nováková", "Siti Rahayu, S.Farm., Apt.": "Rahayu",
         "Prof. Dr. Ir. H. Agus Salim, S.H., M.Hut.": "Salim", "Helen Parker FRCVS": "Parker",
-        "Klaus Vogel, Dipl.-Kfm.": "Vogel", "Arq. Luis Herrera": "Herrera", "Helen Parker CPsychol": "Parker",
+        "Ahmad Fauzi M.Si": "Fauzi",
+        "Klaus Vogel, Dipl.-Kfm.": "Vogel", "Arq. Luis Herrera": "Herrera",
+        "Helen Parker CPsychol": "Parker",
         "García López, J.M.": "García López", "Parker, Dr. Helen, PhD": "Parker", "Helen Parker.": "Parker",
     },
     "kinship": {
         "Aisyah binti Kamal": "binti Kamal", "Kumar a/l Raman": "Raman", "Devi d/o Raman": "Raman",
         "Meena Gupta W/O Rajesh Gupta": "Gupta", "Sunita W/O Ganesh Patil": "Patil",
         "Eva Horváth szül. Kovács": "Horváth", "Ann Cole née Mary Smith": "Cole", "Max Born": "Born",
-        "Marta Wolska z domu Nowak": "Wolska",
+        "Marta Wolska z domu Nowak": "Wolska", "Marta Wolska z d. Nowak": "Wolska",
+        "Anil Verma S/O R.K. Gupta": "Verma", "Claire Rossi épouse Moreau": "Moreau",
     },
     "marks": {
         "Mary of York /Neville/ Jr.": "Neville", "/Kim/ Min-jun": "Kim", "Jan /van Dijk/": "van Dijk",
         "الخطيب، أحمد": "الخطيب", "ተስፋዬ፣ አበበ": "ተስፋዬ", "IDD<<MUSTERMANN<<ERIKA": "MUSTERMANN",
         "PAPADOPOULOS<<NIKOS": "PAPADOPOULOS", "V<UTOROSSI<<ANNA": "ROSSI",
     },
+    "halves": {
+        "María del Pilar Ruiz Gómez": "Ruiz Gómez", "Els Bakker-de Wit": "Bakker-de Wit", "Lê Thị Hoa": "Lê",
+        "عبد الرحمن الشريف": "الشريف", "Reza Karim Zadeh": "Karim Zadeh", "Maria Rossi¹": "Rossi",
+    },
     "no firms": {
+        "Jane Parker, Professor of Law": "Parker", "The Rt Hon Helen Parker MP": "Parker",
         "The Hung Tran": "Tran", "Johann Baptist Mayr": "Mayr", "Ravi Shah, M.Com": "Shah",
         "Ana Luisa M. de Sa": "de Sa",
     },
@@ -134,6 +142,20 @@ def test_the_shared_cases(model):
 )
 def test_the_whole_name_settles_the_origin(model, name, origin):
     assert model.rank(name, 1, full_name=True)[0][0] == origin
+
+
+def test_two_people_and_firms_in_any_script(model):
+    cells = [
+        "山田太郎、佐藤花子",
+        "Juan Pérez y María López",
+        "山田, 太郎",
+        "北京大学",
+        "ООО Ромашка",
+    ]
+    statuses = model.predict(cells, full_name=True)["origin_status"].tolist()
+    assert statuses == ["several-names"] * 2 + ["ok"] + ["not-a-name"] * 2
+    split = model.predict(cells[:2], full_name=True, split_names=";")
+    assert split["origin_surname"].tolist() == ["山田", "佐藤", "Pérez", "López"]
 
 
 def test_a_foreign_name_in_those_scripts_is_uncertain(model):

@@ -278,7 +278,8 @@ def test_the_ending_sets_the_figures_format(cli, name, start):
 
 def test_a_figure_that_cannot_be_made_is_refused_before_reading(cli, monkeypatch):
     assert ".png, .svg or .pdf" in cli("shares", "none.csv", "--plot", "a.csv", fails=True).stderr
-    monkeypatch.delitem(sys.modules, "onoma.estimates.shares_plot", raising=False)
+    monkeypatch.delitem(sys.modules, "onoma.estimates.plots", raising=False)
+    monkeypatch.delattr("onoma.estimates.plots", raising=False)
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "'plot' extra" in cli("shares", "none.csv", "--plot", "a.png", fails=True).stderr
 

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from conftest import made_up_names, other_install, run
-from helpers import free_port, runs_of, server, set_params, store
+from helpers import free_port, invoke, runs_of, server, set_params, store
 from mlflow import MlflowClient
 
 import onoma
@@ -153,16 +153,6 @@ def test_a_remote_server_gets_names_only_when_asked(project, tmp_path):
         )
 
 
-def _invoke(uri, names, column="surname", **params):
-    records = [name if isinstance(name, dict) else {column: name} for name in names]
-    body = json.dumps({"dataframe_records": records, "params": params})
-    request = urllib.request.Request(
-        f"{uri}/invocations", body.encode(), {"Content-Type": "application/json"}
-    )
-    with urllib.request.urlopen(request, timeout=60) as response:
-        return pd.DataFrame(json.load(response, parse_constant=pytest.fail)["predictions"])
-
-
 _SPARK = """
 import json, sys, mlflow
 from pyspark.sql import SparkSession, functions as F
@@ -239,12 +229,12 @@ def test_the_rest_server_gives_the_folders_answers(registered, expected, tmp_pat
     serve = "mlflow models serve -m models:/onoma@champion --env-manager local --port"
     options = {"cwd": tmp_path, "env": registered.environment}
     with server([*serve.split(), port], port, "/ping", tmp_path / "log", **options) as uri:
-        _assert_same(_invoke(uri, NAMES), expected)
-        assert list(_invoke(uri, NAMES, top_k=1)) == ["origin", "origin_p", "origin_status"]
-        assert _invoke(uri, [None])["origin_status"].tolist() == ["empty"]
-        assert _invoke(uri, ["Kowalski"] * 10_000)["origin"].tolist() == ["Polish"] * 10_000
+        _assert_same(invoke(uri, NAMES), expected)
+        assert list(invoke(uri, NAMES, top_k=1)) == ["origin", "origin_p", "origin_status"]
+        assert invoke(uri, [None])["origin_status"].tolist() == ["empty"]
+        assert invoke(uri, ["Kowalski"] * 10_000)["origin"].tolist() == ["Polish"] * 10_000
         with pytest.raises(urllib.error.HTTPError, match="400") as refusal:
-            _invoke(uri, NAMES, column="name")
+            invoke(uri, NAMES, column="name")
         assert "no column called 'surname'" in json.load(refusal.value)["message"]
 
 
@@ -283,11 +273,11 @@ def test_a_served_record_has_its_own_answer_whatever_its_neighbours(project, mod
         for param, default in [("DE", "Germany"), ("NA", "Namibia"), ("", None)]:
             countries = [default] * 4 + ["KR", default, default]
             expected = model.predict(surnames, given=given, country=countries, bearers=True)
-            _assert_same(_invoke(uri, records, country=param, bearers=True), expected)
-            alone = [_invoke(uri, [record], country=param, bearers=True) for record in records]
+            _assert_same(invoke(uri, records, country=param, bearers=True), expected)
+            alone = [invoke(uri, [record], country=param, bearers=True) for record in records]
             _assert_same(pd.concat(alone, ignore_index=True), expected)
         with pytest.raises(urllib.error.HTTPError, match="400"):
-            _invoke(uri, records, country="Atlantis")
+            invoke(uri, records, country="Atlantis")
 
 
 def test_a_served_transfer_model_takes_full_names_apart(project, tmp_path):
@@ -299,7 +289,7 @@ def test_a_served_transfer_model_takes_full_names_apart(project, tmp_path):
     names = ["Anna Maria Ferretti", "NAKASHIMOTO Yuki", None]
     records = [{"surname": name, "given": "", "country": ""} for name in names]
     with _serve(far / "artifacts/model", tmp_path) as uri:
-        fields = _invoke(uri, records, full_name=True)
+        fields = invoke(uri, records, full_name=True)
     assert fields["origin_surname"][:2].tolist() == ["Ferretti", "NAKASHIMOTO"]
     _assert_same(fields, classifier.predict(names, full_name=True))
 
@@ -423,7 +413,7 @@ def test_the_model_serves_from_its_own_requirements_without_torch(registered, tm
         port,
     ]
     with server(command, port, "/ping", tmp_path / "log", cwd=tmp_path, env=environment) as uri:
-        assert _invoke(uri, ["Wiśniewski"])["origin"].tolist() == ["Polish"]
+        assert invoke(uri, ["Wiśniewski"])["origin"].tolist() == ["Polish"]
 
 
 def test_an_unknown_run_or_address_is_a_clear_error(registered):

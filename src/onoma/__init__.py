@@ -28,7 +28,7 @@ def load(
 
     file = None if family_file is None else Path(family_file).expanduser()
     if isinstance(model, str) and model.startswith(("models:/", "runs:/")):
-        with needs_extra("train", "a model in MLflow"):
+        with needs_extra("serve", "a model in MLflow"):
             from onoma.tracking.registry import load_logged
 
         return Classifier(load_logged(model, file))

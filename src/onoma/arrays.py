@@ -1,11 +1,24 @@
 """NumPy's array as a type, and the few operations on rows that every part uses."""
 
-from typing import Any, TypeAlias
+from collections.abc import Sequence
+from itertools import count
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
+T = TypeVar("T")
+
+
+def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
+    """The different values, as first met, and each value's place among them."""
+    first_met: dict[T, int] = {}
+    firsts = np.fromiter(map(first_met.setdefault, values, count()), np.intp, len(values))
+    if len(first_met) == len(values):
+        return list(values), firsts
+    places = (firsts == np.arange(len(values))).cumsum() - 1
+    return list(first_met), places.take(firsts)
 
 
 def row_maxima(values: Array) -> Array:

@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
@@ -16,18 +16,18 @@ from onoma.answers.fields import (
     Request,
     as_frame,
     check_top_k,
-    joined,
     prediction_fields,
 )
 from onoma.answers.folder import write_scorer
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
-from onoma.estimates.categories import chosen_categories
-from onoma.estimates.shares import shares_frame
+from onoma.errors import OnomaError
+from onoma.estimates.categories import Categories, chosen_categories
+from onoma.estimates.tally import Tally
 from onoma.names import text
 from onoma.names.batch import batch_slices, encode_one
 from onoma.parsing import screening, words
-from onoma.parsing.people import FullName, Names, People, Style, as_column, as_list
+from onoma.parsing.people import FullName, Names, People, Rows, Style, as_column, as_list
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -59,6 +59,7 @@ class Classifier:
     - `given`: each person's given names, as evidence beside the surname. Full names bring their own.
     - `surname_only`: take the surname from each full name, and ignore the rest.
     - `country`: where the people live, as the prior. One code or English name, or one for each.
+    - `split_names`: what stands between the people of one cell. Each then gets a row, or is counted.
     """
 
     def __init__(self, scorer: Scorer) -> None:
@@ -87,31 +88,33 @@ class Classifier:
         """The model's data, params and held-out figures."""
         return self._scorer.info
 
-    def _batches(
-        self, names: Names, given: Names, country: Names, full_name: FullName, surname_only: bool
-    ) -> tuple[int, Iterator[People]]:
-        """How many people there are, and each batch of them, ready to score."""
+    def _rows(
+        self,
+        names: Names,
+        given: Names,
+        country: Names,
+        full_name: FullName,
+        surname_only: bool,
+        split_names: str | None = None,
+    ) -> Rows:
         typed = as_list(names)
-        style = Style.of(full_name, surname_only)
+        style = Style.of(full_name, surname_only, split_names)
         if given is not None:
             intake.check_given(self._scorer, style)
             given = as_column(given, len(typed), "given")
-        if (
-            full_name is None
-            and not style.order
-            and intake.look_like_full_names(typed, self._scorer)
-        ):
-            advice = "pass full_name=True to score their surnames, or full_name=False to score them whole"
-            warnings.warn(f"these look like full names: {advice}", stacklevel=3)
         unknown: Counter[str] = Counter()
-        people = People(
-            typed, intake.country_rows(self._scorer, country, len(typed), unknown), given
-        )
+        countries = intake.country_rows(self._scorer, country, len(typed), unknown)
         if unknown:
             warnings.warn(describe_unknown(unknown), stacklevel=3)
-        return len(typed), (
-            intake.prepared(self._scorer, batch, style) for _, batch in people.batches()
-        )
+        rows = intake.read_rows(self._scorer, People(typed, countries, given), style)
+        undecided = full_name is None and not style.order
+        if undecided and intake.look_like_full_names(rows.texts or typed, self._scorer):
+            advice = "pass full_name=True to score their surnames, or full_name=False to score them whole"
+            warnings.warn(f"these look like full names: {advice}", stacklevel=3)
+        return rows
+
+    def _categories(self, groups: bool, map: Mapping[str, str] | None) -> Categories:
+        return chosen_categories(self.labels, self.groups, groups, map)
 
     def predict_proba(
         self,
@@ -123,13 +126,15 @@ class Classifier:
         country: Names = None,
     ) -> Array:
         """An array [names, labels], with a row of NaN where there is no answer."""
-        size, batches = self._batches(names, given, country, full_name, surname_only)
-        result = np.empty((size, len(self.labels)))
-        answers = on_all_cores(self._scorer.answer, batches, size)
-        for rows, (probabilities, status, _) in zip(batch_slices(size), answers, strict=True):
+        people, places, *_ = self._rows(names, given, country, full_name, surname_only)
+        result = np.empty((len(people), len(self.labels)))
+        answers = on_all_cores(self._scorer.answer, people)
+        for rows, (probabilities, status, _) in zip(
+            batch_slices(len(people)), answers, strict=True
+        ):
             probabilities[~text.answered(status)] = np.nan
             result[rows] = probabilities
-        return result
+        return result if (places == np.arange(len(places))).all() else result.take(places, 0)
 
     def predict(
         self,
@@ -138,32 +143,30 @@ class Classifier:
         *,
         coverage: float | None = None,
         groups: bool = False,
+        map: Mapping[str, str] | None = None,
         all_probabilities: bool = False,
         bearers: bool = False,
         full_name: FullName = None,
         given: Names = None,
         surname_only: bool = False,
         country: Names = None,
+        split_names: str | None = None,
     ) -> "pd.DataFrame":
         """One row of fields a name, on the input's index where it has one.
 
         `top_k` is how many origins to rank. `coverage` adds `origin_set`, the fewest origins that
-        reach that probability. `groups` adds the likeliest group, `all_probabilities` a column for
+        reach that probability. `groups` or `map` adds the likeliest group, `all_probabilities` a column for
         each label, and `bearers` how many people of each surname the model learnt from.
         """
-        request = Request(
-            top_k, coverage, groups, all_probabilities, bearers, bool(full_name or surname_only)
-        )
-        size, batches = self._batches(names, given, country, full_name, surname_only)
-        fields = joined(
-            list(
-                on_all_cores(
-                    lambda batch: prediction_fields(self._scorer, batch, request), batches, size
-                )
-            )
-        )
-        index = getattr(names, "index", None)
-        return as_frame(fields, None if callable(index) else index)
+        categories = self._categories(groups, map) if groups or map else None
+        shows_surname = bool(full_name or surname_only or split_names)
+        request = Request(top_k, coverage, categories, all_probabilities, bearers, shows_surname)
+        rows = self._rows(names, given, country, full_name, surname_only, split_names)
+        index: Any = getattr(names, "index", None)
+        index = None if callable(index) else index
+        if rows.cells is not None:
+            index = rows.cells if index is None else index[rows.cells]
+        return as_frame(prediction_fields(self._scorer, rows, request), index)
 
     def rank(
         self,
@@ -184,38 +187,121 @@ class Classifier:
         if batch and batch.folded and batch.scripts.item() in self._scorer.vectorizer.script_codes:
             probabilities = self._scorer.surname_origins(batch)[0][0]
         else:
-            _, (people,) = self._batches([name], given, country, full_name, surname_only)
+            people = self._rows([name], given, country, full_name, surname_only).people
             (probabilities,), status, _ = self._scorer.answer(people)
             if not text.answered(status[0]):
                 return []
         best = np.argsort(-probabilities, kind="stable")[:top_k].tolist()
         return [(self.labels[place], probabilities.item(place)) for place in best]
 
+    def explain(
+        self,
+        name: str,
+        *,
+        full_name: FullName = None,
+        surname_only: bool = False,
+        country: str | None = None,
+    ) -> "pd.DataFrame":
+        """The parts of one answer. Their `log_odds` add up to its lead over the runner-up."""
+        import pandas as pd
+
+        from onoma.answers import explanation
+
+        found = explanation.explain(self._scorer, name, country, Style.of(full_name, surname_only))
+        frame = pd.DataFrame(explanation.as_rows(name, found), columns=explanation.COLUMNS)
+        frame.attrs |= {"bearers": found.bearers, "doubt": found.doubt}
+        return frame
+
     def shares(
         self,
         names: Names,
         *,
-        by: Names = None,
+        by: Any = None,
         weights: Names = None,
+        cluster: Names = None,
+        reference: Any = None,
         groups: bool = False,
         map: Mapping[str, str] | None = None,
         full_name: FullName = None,
         given: Names = None,
         surname_only: bool = False,
         country: Names = None,
+        split_names: str | None = None,
     ) -> "pd.DataFrame":
         """The list's estimated make-up: `origin`, `share`, `low` and `high`, the `rows` behind it,
         and `sampling_low` and `sampling_high`, which leave out the model's own error.
 
-        `by` is a column whose values are estimated apart, and come back as `group`. `weights` is
-        how many people each row stands for. `groups` adds origins up by the model's groups, and
-        `map` by your own categories, as {origin or group: category}.
+        `by` is a column whose values are estimated apart, and come back as `group`, or a table of
+        such columns. `reference` is one of those values, and adds each share's `difference` from it.
+        `weights` is how many people each row stands for, and rows with one value of `cluster` are
+        not independent. `groups` adds origins up by the model's groups, and `map` by your own
+        categories, as {origin or group: category}.
         """
-        categories = chosen_categories(self.labels, self.groups, groups, map)
-        size, batches = self._batches(names, given, country, full_name, surname_only)
-        columns = {"by": by, "weights": weights}
-        lists = [None if c is None else as_column(c, size, k) for k, c in columns.items()]
-        return shares_frame(self._scorer, size, batches, categories, *lists)
+        from onoma.estimates import frames, shares
+
+        if reference is not None and by is None:
+            raise OnomaError("`reference` is a value of `by`, so it needs `by`")
+        categories, cells, tally = (
+            self._categories(groups, map),
+            as_list(names),
+            Tally(self._scorer),
+        )
+        columns, headers = frames.read_columns(len(cells), by, weights, cluster)
+        tally.add(self._rows(cells, given, country, full_name, surname_only, split_names), columns)
+        rows = shares.share_rows(tally, categories, reference)
+        return frames.as_frame(rows, tally, headers, reference is not None)
+
+    def rates(
+        self,
+        names: Names,
+        outcome: Names,
+        *,
+        by: Any = None,
+        weights: Names = None,
+        cluster: Names = None,
+        reference: Any = None,
+        groups: bool = False,
+        map: Mapping[str, str] | None = None,
+        full_name: FullName = None,
+        given: Names = None,
+        surname_only: bool = False,
+        country: Names = None,
+        split_names: str | None = None,
+    ) -> "pd.DataFrame":
+        """The mean of a yes-or-no or numeric `outcome` for each origin: `origin`, `rate`, `low`,
+        `high`, and the origin's `share` and `rows`. Origins too small to tell are left out.
+
+        It takes the options of `shares`, but `reference` is an origin, a group or a category.
+        """
+        from onoma.estimates import frames, rates
+
+        categories, cells = self._categories(groups, map), as_list(names)
+        tally = Tally(self._scorer, rates.DETAIL)
+        columns, headers = frames.read_columns(len(cells), by, weights, cluster, as_list(outcome))
+        tally.add(self._rows(cells, given, country, full_name, surname_only, split_names), columns)
+        rows, too_small = rates.rate_rows(tally, categories, reference)
+        frame = frames.as_frame(rows, tally, headers, reference is not None)
+        frame.attrs["rows_of_small_origins"] = too_small
+        return frame
+
+    def with_estimated_prior(
+        self,
+        names: Names,
+        *,
+        weights: Names = None,
+        full_name: FullName = None,
+        given: Names = None,
+        surname_only: bool = False,
+        split_names: str | None = None,
+    ) -> Self:
+        """This model with the list's own make-up as its prior, to which no spelling vouches for itself."""
+        from onoma.estimates import frames, shares
+
+        cells, tally = as_list(names), Tally(self._scorer)
+        columns, _ = frames.read_columns(len(cells), None, weights, None)
+        tally.add(self._rows(cells, given, None, full_name, surname_only, split_names), columns)
+        prior = shares.estimated_prior(tally)
+        return self.with_prior(prior) if prior else self
 
     def with_prior(self, shares: "Mapping[str, float] | pd.Series | pd.DataFrame | str") -> Self:
         """This model for a list with another make-up.

@@ -19,9 +19,10 @@ def thread_count() -> int:
     return min(int(wanted) if wanted.isdecimal() else _MAX_THREADS, cores or 1, _MAX_THREADS)
 
 
-def on_all_cores(work: Callable[[People], T], batches: Iterator[People], size: int) -> Iterator[T]:
-    """As `map`, in order. `size` is how many people the batches hold."""
-    if size <= BATCH_SIZE or (threads := thread_count()) < 2:
+def on_all_cores(work: Callable[[People], T], people: People) -> Iterator[T]:
+    """The work's result for each batch, in order."""
+    batches = (batch for _, batch in people.batches())
+    if len(people) <= BATCH_SIZE or (threads := thread_count()) < 2:
         yield from map(work, batches)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -131,7 +131,7 @@ def explain(
             f"explain works for ngram and transfer models, whose scores are sums of parts. This one is {model.family}"
         )
     typed = People([name], intake.country_rows(scorer, country, 1, Counter()))
-    people = intake.prepared(scorer, typed, style or Style())
+    people = intake.read_rows(scorer, typed, style or Style()).people
     name = people.surnames[0]
     answers = scorer.answer(people)
     if not text.answered(status := answers.status[0]):
@@ -183,3 +183,10 @@ def explain(
         bearers,
         _doubt(scorer, people, answers),
     )
+
+
+COLUMNS = ["name", "origin", "against", "kind", "part", "log_odds"]
+
+
+def as_rows(name: str, found: Explanation) -> list[list[Any]]:
+    return [[name, found.answer[0], found.runner_up[0], *part] for part in found.parts]

@@ -4,21 +4,23 @@ import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 
+from onoma.answers.cores import on_all_cores
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.estimates.categories import chosen_categories
+from onoma.estimates.categories import Categories
 from onoma.names.text import NOT_A_NAME, STATUSES, answered
-from onoma.parsing.people import People
+from onoma.parsing.people import People, Rows
 
 if TYPE_CHECKING:
     import pandas as pd
 
 SET_SEPARATOR = "|"
+_FEW_VALUES = 1000
 
 
 class Choice(NamedTuple):
@@ -29,6 +31,13 @@ class Choice(NamedTuple):
 
     def take(self, blank: Any = None) -> Array:
         return np.array([*self.values, blank], object).take(self.codes)
+
+    def compact(self) -> "Choice":
+        """With no more values than rows."""
+        if len(self.values) <= max(len(self.codes), _FEW_VALUES):
+            return self
+        places = np.where(self.codes < 0, -1, np.arange(len(self.codes)))
+        return Choice(places, list(map(self.values.__getitem__, self.codes.tolist())))
 
 
 # An array holds probabilities, with NaN for a missing value, or counts, with -1.
@@ -54,7 +63,7 @@ class Request:
 
     top_k: int = 3
     coverage: float | None = None
-    groups: bool = False
+    categories: Categories | None = None  # the groups, or the user's own
     all_probabilities: bool = False
     bearers: bool = False
     surname: bool = False
@@ -88,8 +97,11 @@ def _ranked(
     return fields
 
 
-def prediction_fields(scorer: Scorer, people: People, request: Request) -> dict[str, Column]:
-    """The columns for one batch, without pandas."""
+def _each(prefix: str, names: Sequence[str], probabilities: Array) -> dict[str, Column]:
+    return {prefix + name: row for name, row in zip(names, probabilities.T.copy(), strict=True)}
+
+
+def _of_batch(scorer: Scorer, request: Request, people: People) -> dict[str, Column]:
     probabilities, status, bearers = scorer.answer(people)
     labels = scorer.labels
     extras: dict[str, Column] = {}
@@ -101,15 +113,16 @@ def prediction_fields(scorer: Scorer, people: People, request: Request) -> dict[
             SET_SEPARATOR.join(row[:size]) for row, size in zip(ranked, sizes.tolist(), strict=True)
         ]
         extras["origin_set"] = Choice(np.arange(len(sets)), sets)
-    if request.groups:
-        names, merge = chosen_categories(labels, scorer.groups, groups=True)
-        extras |= _ranked("origin_group", probabilities @ merge, names, 1)
+    by_group = {}
+    if request.categories:
+        names, merge = request.categories
+        merged = probabilities @ merge
+        by_group = _each("p_group_", names, merged) if request.all_probabilities else {}
+        extras |= _ranked("origin_group", merged, names, 1)
     if request.bearers:
         extras["origin_bearers"] = np.maximum(bearers.round(), bearers > 0).astype(np.int64)
     if request.all_probabilities:
-        extras |= {
-            f"p_{label}": row for label, row in zip(labels, probabilities.T.copy(), strict=True)
-        }
+        extras |= _each("p_", labels, probabilities) | by_group
     top = _ranked("origin", probabilities, labels, request.top_k)
 
     unanswered = np.flatnonzero(~answered(status))
@@ -118,30 +131,46 @@ def prediction_fields(scorer: Scorer, people: People, request: Request) -> dict[
             column.codes[unanswered] = -1
         else:
             column[unanswered] = -1 if is_count(column) else np.nan
-    if request.surname:
-        shown = np.where(status < NOT_A_NAME, np.arange(len(people)), -1)
-        extras["origin_surname"] = Choice(shown, people.surnames)
     return {**top, "origin_status": Choice(status, STATUSES), **extras}
 
 
-def joined(batches: Sequence[Mapping[str, Column]]) -> dict[str, Column]:
-    """Several batches' fields as one."""
+def _joined(parts: list[Any]) -> Column:
+    if not isinstance(parts[0], Choice):
+        return np.concatenate(parts)
+    if all(part.values is parts[0].values for part in parts):
+        return Choice(np.concatenate([part.codes for part in parts]), parts[0].values)
+    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    codes = [np.where(p.codes < 0, -1, p.codes + n) for p, n in zip(parts, starts, strict=False)]
+    return Choice(np.concatenate(codes), [value for part in parts for value in part.values])
 
-    def join(parts: list[Any]) -> Column:
-        if not isinstance(parts[0], Choice):
-            return np.concatenate(parts, dtype=np.int64 if is_count(parts[0]) else np.float64)
-        if all(part.values == parts[0].values for part in parts):
-            return Choice(
-                np.concatenate([part.codes for part in parts], dtype=np.intp), parts[0].values
-            )
-        starts = np.cumsum([0, *(len(part.values) for part in parts)])
-        codes = [
-            np.where(p.codes < 0, -1, p.codes + start)
-            for p, start in zip(parts, starts, strict=False)
-        ]
-        return Choice(np.concatenate(codes), [value for part in parts for value in part.values])
 
-    return {name: join([batch[name] for batch in batches]) for name in batches[0]}
+def taken(fields: Mapping[str, Column], rows: Array | slice) -> dict[str, Column]:
+    return {
+        name: Choice(column.codes[rows], column.values).compact()
+        if isinstance(column, Choice)
+        else column[rows]
+        for name, column in fields.items()
+    }
+
+
+def prediction_fields(scorer: Scorer, rows: Rows, request: Request) -> dict[str, Column]:
+    """The columns for each row, without pandas."""
+    people = rows.people
+    fields, *more = on_all_cores(functools.partial(_of_batch, scorer, request), people)
+    if more:
+        fields = {
+            name: _joined([own, *(batch[name] for batch in more)]) for name, own in fields.items()
+        }
+    if request.surname:
+        status = cast(Choice, fields["origin_status"]).codes
+        shown = np.where(status < NOT_A_NAME, np.arange(len(people)), -1)
+        fields["origin_surname"] = Choice(shown, people.surnames)
+    fields = taken(fields, rows.places)
+    if rows.cells is not None:
+        places = np.arange(len(rows.cells))
+        fields["origin_person"] = Choice(places, rows.texts)
+        fields["origin_position"] = places - rows.cells.searchsorted(rows.cells) + 1
+    return fields
 
 
 def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
@@ -149,10 +178,14 @@ def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
 
     def convert(column: Column) -> Any:
         if not isinstance(column, Choice):
-            return pd.arrays.IntegerArray(column, column < 0) if is_count(column) else column
+            return (
+                pd.arrays.IntegerArray(column, column < 0)
+                if is_count(column)
+                else column.astype(float)
+            )
         texts = (
             _short_texts(tuple(column.values))
-            if len(column.values) < 1000
+            if len(column.values) < _FEW_VALUES
             else pd.Index(column.values).array
         )
         return texts.take(column.codes, allow_fill=bool(column.codes.min(initial=0) < 0))

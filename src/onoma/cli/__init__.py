@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from onoma import __version__
-from onoma.cli import evaluate, inspect, predict, project, shares
+from onoma.cli import estimates, evaluate, inspect, predict, project
 from onoma.errors import reported
 
 
@@ -29,7 +29,7 @@ def main() -> None:
 
 
 for command in (
-    predict.predict, predict.tag, shares.shares, inspect.explain, evaluate.evaluate, inspect.info,
-    project.init, project.compare, project.register, project.ui,
+    predict.predict, predict.tag, estimates.shares, estimates.rates, inspect.explain,
+    evaluate.evaluate, inspect.info, project.init, project.export, project.compare, project.register, project.ui,
 ):  # fmt: skip
     main.add_command(command)

@@ -78,7 +78,7 @@ def evaluate(
     import pandas as pd
 
     from onoma.cli.maps import read_maps
-    from onoma.cli.source import Cells, Source
+    from onoma.cli.source import Source
     from onoma.evaluation.metrics import Outcomes
     from onoma.names import text
     from onoma.prepare.normalize import apply_label_map, merge_label_spellings
@@ -113,9 +113,11 @@ def evaluate(
     alike = [name for name in ("label", "form", *details) if name in rows]
     rows = rows.groupby(alike, as_index=False, sort=False).agg({"surname": "first", "count": "sum"})
     others = (rows[name].tolist() if name in rows else None for name in details)
-    cells = Cells(rows["surname"].tolist(), *others)
-    owners, scored = source.people(scorer, cells, source.file)
-    rows = rows if owners is None else rows.iloc[owners]
+    read = source.rows(scorer, source.file, rows["surname"].tolist(), *others)
+    rows, scored = (
+        rows if read.cells is None else rows.iloc[read.cells],
+        read.people.take(read.places),
+    )
     source.say_unknown_countries()
 
     spellings = Outcomes.of(scorer, rows, scored)

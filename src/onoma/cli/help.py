@@ -7,7 +7,8 @@ import click
 _COMMON = "Options"
 # Options that are not listed here are the command's own, and join the first section.
 _SECTIONS = {
-    _COMMON: "output column full_name given_column country top_k by weight groups model format",
+    _COMMON: "output column outcome full_name given_column country top_k "
+    "by reference weight cluster groups model format",
     "More about the names": "surname_only name_order split_names country_column prior",
     "More fields": "coverage bearers all_probabilities prefix",
     "Where a file is not read rightly": "sheet encoding delimiter header quoting na_values",

@@ -38,11 +38,7 @@ def explain(
     second, second_p = found.runner_up
     parts = found.parts
     if format != "table":
-        write_rows(
-            ["name", "origin", "against", "kind", "part", "log_odds"],
-            [[name, first, second, *part] for part in parts],
-            format,
-        )
+        write_rows(explanation.COLUMNS, explanation.as_rows(name, found), format)
         return
     widest = max((abs(part.log_odds) for part in parts), default=1)
     rows: list[list[Any]] = [

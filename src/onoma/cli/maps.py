@@ -1,12 +1,16 @@
-"""Reads `--map`, for `shares` and `evaluate`."""
+"""Reads `--map`, for each command that has it."""
 
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
+from onoma.answers.scorer import Scorer
 from onoma.errors import OnomaError
+from onoma.estimates.categories import Categories, chosen_categories
 from onoma.names.text import label_key
 from onoma.tables.reading import open_table
 from onoma.tables.table import ReadOptions, cell_text
+
+_HEADERS = {"origin", "origins", "group", "label", "from"}
 
 
 def _pairs(entry: str) -> Iterator[tuple[str, str]]:
@@ -32,3 +36,9 @@ def read_maps(entries: Iterable[str]) -> dict[str, str]:
                 raise OnomaError(f"{entry} maps {old!r} twice, to {own[old.strip()]!r} and {new!r}")
         merged |= own
     return merged
+
+
+def read_categories(scorer: Scorer, groups: bool, maps: Iterable[str]) -> Categories:
+    headers = _HEADERS - set(map(label_key, scorer.labels))
+    own = {old: new for old, new in read_maps(maps).items() if label_key(old) not in headers}
+    return chosen_categories(scorer.labels, scorer.groups, groups, own)

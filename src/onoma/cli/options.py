@@ -43,6 +43,11 @@ def format(default: str | None = "table") -> Callable[[F], F]:
     )
 
 
+def _map(purpose: str) -> Callable[[F], F]:
+    help = f"{purpose}, which take in origins or groups. A file has the two as columns."
+    return click.option("--map", "maps", multiple=True, metavar="FILE|OURS=YOURS", help=help)
+
+
 def fields(top_k: int) -> Callable[[F], F]:
     fraction = click.FloatRange(0, 1, min_open=True, max_open=True)
     return _together(
@@ -62,13 +67,16 @@ def fields(top_k: int) -> Callable[[F], F]:
         click.option(
             "--groups", is_flag=True, help="Add the likeliest group, such as Slavic or Nordic."
         ),
+        _map("Add the likeliest of your own categories"),
         click.option(
             "--bearers",
             is_flag=True,
             help="Add how many people of the surname the model learnt from.",
         ),
         click.option(
-            "--all-probabilities", is_flag=True, help="Add a p_LABEL column for every label."
+            "--all-probabilities",
+            is_flag=True,
+            help="Add a p_LABEL column for every label, and any group.",
         ),
     )
 
@@ -118,6 +126,31 @@ reading = _together(
 )
 # For the commands that read a file of people and print one table about them all.
 summary = _together(model, full_name, split_names, country, reading, format())
+# For `shares` and `rates`.
+estimate = _together(
+    click.option(
+        "--by",
+        multiple=True,
+        metavar="COLUMN",
+        help="Estimate each value of this column apart. Repeat it for each pair of values.",
+    ),
+    click.option("--weight", metavar="COLUMN", help="How many people each row stands for."),
+    click.option(
+        "--cluster",
+        metavar="COLUMN",
+        help="Rows with one value here belong together, as one person's do.",
+    ),
+    click.option(
+        "--groups", is_flag=True, help="Add origins up by group, such as Slavic or Nordic."
+    ),
+    _map("Add up by your own categories"),
+    click.option(
+        "--plot",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Also draw a figure, as .png, .svg or .pdf.",
+    ),
+    summary,
+)
 
 
 def open_model(location: str | None, family_file: str | None) -> "Scorer":

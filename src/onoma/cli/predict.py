@@ -2,7 +2,6 @@
 
 import sys
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -16,26 +15,32 @@ if TYPE_CHECKING:
     from onoma.answers.fields import Request
     from onoma.answers.scorer import Scorer
     from onoma.cli.source import Source
+    from onoma.parsing.people import Rows
     from onoma.tables.destination import Destination
     from onoma.tables.table import Table
 
 _PRIOR_HELP = "A file of origins and their shares in the list, as `onoma shares` writes"
 
 
-def _request(chosen: dict[str, Any]) -> "Request":
+def _request(scorer: "Scorer", wanted: dict[str, Any]) -> "Request":
     from onoma.answers.fields import Request
 
-    return Request(
-        *(
-            chosen.pop(name)
-            for name in ("top_k", "coverage", "groups", "all_probabilities", "bearers")
-        )
-    )
+    groups, maps, categories = wanted.pop("groups"), wanted.pop("maps"), None
+    if groups or maps:
+        from onoma.cli.maps import read_categories
+
+        categories = read_categories(scorer, groups, maps)
+    return Request(**wanted, categories=categories)
+
+
+def _fields_wanted(chosen: dict[str, Any]) -> dict[str, Any]:
+    names = ("top_k", "coverage", "groups", "maps", "all_probabilities", "bearers")
+    return {name: chosen.pop(name) for name in names}
 
 
 def _write_tagged(
     scorer: "Scorer",
-    request: "Request",
+    wanted: dict[str, Any],
     source: "Source",
     table: "Table",
     to: "Destination",
@@ -44,34 +49,32 @@ def _write_tagged(
     """Returns the count of statuses, in words."""
     import numpy as np
 
-    from onoma.answers.fields import prediction_fields
+    from onoma.answers.fields import prediction_fields, taken
     from onoma.names.text import STATUSES, label_key
-    from onoma.parsing.people import People
     from onoma.tables.writing import write_table
 
-    request = replace(request, surname=source.shows_surname)
+    request = _request(scorer, wanted | {"surname": source.shows_surname})
 
-    def fields(people: People) -> dict[str, Any]:
+    def fields(rows: "Rows") -> dict[str, Any]:
         return {
-            prefix + name: column
-            for name, column in prediction_fields(scorer, people, request).items()
+            prefix + name: own for name, own in prediction_fields(scorer, rows, request).items()
         }
 
-    blank = fields(People([]))
+    blank = fields(source.rows(scorer, table.name, []))
     statuses = np.zeros(len(STATUSES), np.int64)
-    chunks = source.read(scorer, table)
-    if taken := [name for name in blank if label_key(name) in map(label_key, table.header)]:
+    blocks = source.read(scorer, table)
+    if clashes := [name for name in blank if label_key(name) in map(label_key, table.header)]:
         raise OnomaError(
-            f"{table.name} already has a column {taken[0]!r}. Name the new ones apart, as with --prefix onoma_"
+            f"{table.name} already has a column {clashes[0]!r}. Name the new ones apart, as with --prefix onoma_"
         )
 
     def pieces() -> Iterator[tuple[Any, Any]]:
-        for chunk, people in chunks:
-            added = fields(people)
-            statuses[:] += np.bincount(
-                added[f"{prefix}origin_status"].codes, minlength=len(statuses)
-            )
-            yield chunk, added
+        for block in blocks:
+            added = fields(block.rows)
+            codes = added[f"{prefix}origin_status"].codes
+            statuses[:] += np.bincount(codes, minlength=len(statuses))
+            yield from ((chunk, taken(added, rows)) for chunk, rows in block.pieces())
+            del block, added  # before the next is read
 
     write_table(table, blank, pieces(), to)
     return f"{statuses.sum():,} rows: {source.summary(statuses)}.{source.order_advice()}"
@@ -102,7 +105,7 @@ def predict(
     from onoma.tables.reading import STANDARD_INPUT, open_table
     from onoma.tables.table import Chunk, Table
 
-    request, to = _request(chosen), Destination(None, format)
+    wanted, to = _fields_wanted(chosen), Destination(None, format)
     piped = names in ((), (STANDARD_INPUT,))
     source = Source(
         STANDARD_INPUT, header=False, na_values=None if piped else "", show_progress=False, **chosen
@@ -110,7 +113,7 @@ def predict(
     scorer = with_chosen_prior(options.open_model(model, family_file), prior, source)
     if piped:
         with open_table(source.file, source.options(plain_list=True)) as table:
-            _write_tagged(scorer, request, source, table, to)
+            _write_tagged(scorer, wanted, source, table, to)
         return
     # Under a locale that is not UTF-8, a terminal's UTF-8 arrives as escaped bytes.
     typed = [name.encode(errors="surrogateescape").decode(errors="replace") for name in names]
@@ -119,7 +122,7 @@ def predict(
         if look_like_full_names(typed, scorer):
             say(f"These look like full names. {FULL_NAME_ADVICE}.")
     chunk = Chunk([[name] for name in typed], range(len(typed)))
-    _write_tagged(scorer, request, source, Table("the names", "list", ["name"], iter([chunk])), to)
+    _write_tagged(scorer, wanted, source, Table("the names", "list", ["name"], iter([chunk])), to)
 
 
 @click.command(cls=Command)
@@ -166,7 +169,7 @@ def tag(
     from onoma.tables.destination import check_apart, check_ending, destination_for
     from onoma.tables.reading import open_table
 
-    request, output = _request(chosen), None if output == Path("-") else output
+    wanted, output = _fields_wanted(chosen), None if output == Path("-") else output
     source = Source(**chosen)
     if weight and prior != "estimate":
         raise OnomaError("--weight only has a use with --prior estimate")
@@ -180,6 +183,6 @@ def tag(
                 "--split-names adds rows, which would break the workbook's formulas. Write CSV instead"
             )
         source.show_progress = output is not None or not sys.stdout.isatty()
-        counts = _write_tagged(scorer, request, source, table, to, prefix)
+        counts = _write_tagged(scorer, wanted, source, table, to, prefix)
     source.say_unknown_countries()
     say(f"{source.what_was_read} {counts}")

@@ -1,4 +1,4 @@
-"""The commands that work on a DVC project: `init`, `compare`, `register` and `ui`."""
+"""The commands that work with DVC and MLflow: `init`, `export`, `compare`, `register` and `ui`."""
 
 from pathlib import Path
 
@@ -30,6 +30,23 @@ def init(folder: Path, data: Path | None) -> None:
         say(
             "First install onoma's 'train' extra, as with `pip install \".[train]\"` in its folder."
         )
+
+
+@click.command(cls=Command)
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@options.model
+def export(folder: Path, model: str | None, family_file: str | None) -> None:
+    """Write the shipped model, or another, as an MLflow model, to serve over HTTP or in Spark."""
+    import shlex
+
+    with needs_extra("serve", "onoma export"):
+        from onoma.tracking.packaging import export_model
+
+    export_model(
+        options.open_model(model, family_file), folder, Path(family_file) if family_file else None
+    )
+    place = shlex.quote(str(folder))
+    say(f"Wrote {folder}. To serve it: mlflow models serve -m {place} --env-manager local")
 
 
 @click.command(cls=Command)

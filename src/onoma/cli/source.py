@@ -3,7 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, chain, islice, pairwise
 from typing import NamedTuple
+
+import numpy as np
 
 from onoma.answers import intake
 from onoma.answers.countries import describe_unknown
@@ -13,24 +16,38 @@ from onoma.cli.progress import collector_paused, progress
 from onoma.errors import OnomaError, say
 from onoma.names import text
 from onoma.parsing.grammar import Order
-from onoma.parsing.people import People, Style
+from onoma.parsing.people import People, Rows, Style
 from onoma.parsing.reader import ORDERS
-from onoma.parsing.several import Splitter
 from onoma.tables import columns, headers
 from onoma.tables.cells import blank_markers, names_in
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
 FULL_NAME_ADVICE = "Add --full-name to take them apart, or --no-full-name to score them whole"
 _ENOUGH_FOR_AN_ORDER, _PLAINLY_ONE_ORDER = 20, 0.85
+_CHUNKS_AT_ONCE = 8
 _CHARACTERS_AT_ONCE, _OTHER_CHARACTERS = 8_000_000, 400  # in all; and allowed for the rest of a row
 
 
-class Cells(NamedTuple):
-    """Columns of a table, as they were typed."""
+class Block(NamedTuple):
+    """Some chunks of a table, and their people. The more rows are read together, the more repeat."""
 
-    names: list[str]
-    given: list[str] | None = None
-    countries: list[str] | None = None
+    chunks: list[Chunk]
+    rows: Rows
+
+    def column(self, place: int) -> list[str]:
+        return list(chain.from_iterable(chunk.column(place) for chunk in self.chunks))
+
+    def pieces(self) -> Iterator[tuple[Chunk, slice]]:
+        """The table's rows, with one for each person, and their places in `rows`."""
+        if (cells := self.rows.cells) is None:
+            ends = list(accumulate(len(chunk.lines) for chunk in self.chunks))
+            yield from zip(self.chunks, map(slice, [0, *ends], ends), strict=True)
+            return
+        # Each of a paper's 5,000 authors gets a copy of their cell, so few of those go out at once.
+        lengths = np.bincount(cells, list(map(len, self.rows.texts)))[cells] + _OTHER_CHARACTERS
+        cuts = np.flatnonzero(np.diff(lengths.cumsum() // _CHARACTERS_AT_ONCE)) + 1
+        for start, end in pairwise([0, *cuts.tolist(), len(cells)]):
+            yield self.chunks[0].repeated(cells[start:end].tolist()), slice(start, end)
 
 
 @dataclass
@@ -92,7 +109,9 @@ class Source:
 
     @property
     def style(self) -> Style:
-        return Style(self.name_order if self.full_name else None, self.surname_only)
+        return Style(
+            self.name_order if self.full_name else None, self.surname_only, self.split_names
+        )
 
     @property
     def shows_surname(self) -> bool:
@@ -104,37 +123,31 @@ class Source:
         if self.given_column:
             intake.check_given(scorer, self.style)
 
-    def _split(self, scorer: Scorer, cells: Cells, mark: str) -> tuple[list[int], Cells]:
-        splitter = Splitter(mark, intake.name_reader(scorer) if self.full_name else None)
-        owners, names, given = splitter.split(cells.names, cells.given)
-        countries = cells.countries and [cells.countries[row] for row in owners]
-        return owners, Cells(names, cells.given and given, countries)
-
-    def people(self, scorer: Scorer, cells: Cells, place: str) -> tuple[list[int] | None, People]:
-        """Some rows' people, ready to score, and each one's row where cells were split. `place` is
-        what a message calls the names."""
-        owners = None
-        if self.split_names:
-            owners, cells = self._split(scorer, cells, self.split_names)
-        names, markers = blank_markers(cells.names, self.missing)
-        self.markers += markers
-        cells = cells._replace(names=names)
-        if self.full_name is None and not self._checked and any(cells.names):
+    def rows(
+        self,
+        scorer: Scorer,
+        place: str,
+        names: list[str],
+        given: list[str] | None = None,
+        countries: list[str] | None = None,
+    ) -> Rows:
+        """Some cells' people, ready to score. `place` is what a message calls the names."""
+        country = self.country if countries is None else countries
+        known = intake.country_rows(scorer, country, len(names), self.unknown_countries)
+        rows = intake.read_rows(scorer, People(names, known, given), self.style, self.missing)
+        self.markers += rows.markers
+        if self.full_name is None and not self._checked and any(rows.people.surnames):
             self._checked = True
-            if intake.look_like_full_names(cells.names, scorer):
+            typed = blank_markers(list(rows.texts or names), self.missing)[0]
+            if intake.look_like_full_names(typed, scorer):
                 raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
-        country = self.country if cells.countries is None else cells.countries
-        countries = intake.country_rows(scorer, country, len(cells.names), self.unknown_countries)
-        given = cells.given and blank_markers(cells.given, self.missing)[0]
-        people = intake.prepared(scorer, People(cells.names, countries, given), self.style)
-        if people.orders is not None:
-            self._orders.update(
-                {name: int((people.orders == n).sum()) for n, name in enumerate(ORDERS) if n}
-            )
-        return owners, people
+        if rows.people.orders is not None:
+            counts = np.bincount(rows.people.orders[rows.places], minlength=len(ORDERS)).tolist()
+            self._orders.update(dict(zip(ORDERS[1:], counts[1:], strict=True)))
+        return rows
 
-    def read(self, scorer: Scorer, table: Table) -> Iterator[tuple[Chunk, People]]:
-        """Each chunk with its people. The columns are found at once, before any is read."""
+    def read(self, scorer: Scorer, table: Table) -> Iterator[Block]:
+        """The columns are found at once, before any row is read."""
         place = columns.require_column(table, headers.SURNAME, self.column, "--column")
         others = [
             columns.find_column(table, (), self.given_column, "--given-column"),
@@ -148,22 +161,22 @@ class Source:
 
     def _read(
         self, scorer: Scorer, table: Table, place: int, others: list[int | None]
-    ) -> Iterator[tuple[Chunk, People]]:
+    ) -> Iterator[Block]:
         self.markers = 0
         self.unknown_countries.clear()
         self._orders.clear()
         called = f"{table.name}: the column {table.header[place]!r}"
         with collector_paused(), progress(self.show_progress) as advance:
-            for chunk in table.chunks:
-                texts = [None if at is None else names_in(table, chunk, at) for at in others]
-                cells = Cells(names_in(table, chunk, place), *texts)
-                owners, people = self.people(scorer, cells, called)
-                if owners is None:
-                    yield chunk, people
-                else:
-                    for part in _bounded_parts([len(cells.names[row]) for row in owners]):
-                        yield chunk.repeated(owners[part]), people.part(part)
-                advance(len(cells.names))
+            while chunks := list(islice(table.chunks, 1 if self.split_names else _CHUNKS_AT_ONCE)):
+                names, *details = (
+                    None
+                    if at is None
+                    else list(chain(*(names_in(table, own, at) for own in chunks)))
+                    for at in (place, *others)
+                )
+                yield Block(chunks, self.rows(scorer, called, names or [], *details))
+                advance(len(names or ()))
+                del chunks, names, details  # before the next are read
 
     def say_unknown_countries(self) -> None:
         if self.unknown_countries:
@@ -193,13 +206,3 @@ class Source:
             f" Of {total:,} names that could be in either order, {rows:,} were read as {order}. "
             f"If all are, add --name-order {order}."
         )
-
-
-def _bounded_parts(cell_sizes: list[int]) -> Iterator[slice]:
-    """Each of a paper's 5,000 authors gets a copy of their cell, so few of those go out at once."""
-    start = size = 0
-    for end, own in enumerate(cell_sizes, 1):
-        size += own + _OTHER_CHARACTERS
-        if size > _CHARACTERS_AT_ONCE or end == len(cell_sizes):
-            yield slice(start, end)
-            start, size = end, 0

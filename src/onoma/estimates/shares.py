@@ -1,23 +1,26 @@
-"""A counted list -> its make-up, as rows, as a frame or as a prior."""
+"""A list's make-up, and its differences from another's.
 
-from collections.abc import Hashable, Iterator
-from typing import TYPE_CHECKING, Any, NamedTuple
+The constants were tuned on the lists that benchmarks/lists.py and findings.py draw from their tuning halves.
+"""
+
+from collections.abc import Hashable, Iterable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
-from onoma.estimates.mixture import FLOORED_POWERS, POWERS, Mixture, fit_mixture
-from onoma.estimates.tally import Counted, Scorer, Tally
-from onoma.names import text
-from onoma.names.batch import batch_slices
-from onoma.parsing.people import People
+from onoma.estimates.mixture import Mixture, mixtures, overlap
+from onoma.estimates.sample import Spread, design_effects, gap_margins, wilson
+from onoma.estimates.tally import Tally
+from onoma.names.text import label_key
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-_DECIMALS = 6  # or pandas would print a share of 1e-12, and the rest in that notation
+DECIMALS = 6  # or pandas would print a share of 1e-12, and the rest in that notation
+# The allowance for the model's error, below a share and above it, is a sum over its `doubts`.
+_ERROR = np.array([[1.8, 0.45, 0.12, 0], [2.6, 0.25, 0.1, 0.06]])
+_ERROR_OF_A_DIFFERENCE = np.array([1.4, 0.13, 0.25, 0.28])  # by the changes in those
+_FEW_PEOPLE = 5
 
 
 class Share(NamedTuple):
@@ -29,85 +32,110 @@ class Share(NamedTuple):
     rows: int
     sampling_low: float
     sampling_high: float
+    difference: float | None = None
+    difference_low: float | None = None
+    difference_high: float | None = None
 
 
-def _mixture(scorer: Scorer, counted: Counted) -> Mixture:
-    """The mean prior of the rows' countries is a weak prior for the list. A row's own country is
-    evidence, as far as it differs from that mean."""
-    people, weights = counted.people(), counted.weights()
-    weights = (weights / weights.sum()).astype(np.float32)
-    has_countries = people.countries is not None and people.countries.max() >= 0
-    evidence = np.empty((len(people), len(scorer.labels)), np.float32)
-    country = np.zeros(len(scorer.labels), np.float32)
-    for part, batch in people.batches():
-        evidence[part] = scorer.likelihoods(batch)
-        if has_countries:
-            priors = scorer.priors(batch)
-            evidence[part] *= priors
-            country += weights[part] @ priors
-    powers = FLOORED_POWERS if scorer.calibration.floored else POWERS
-    if not has_countries:
-        return fit_mixture(evidence, weights, counted.size, powers)
-    evidence /= country
-    return fit_mixture(evidence, weights, counted.size, powers, country)
+class Estimate(NamedTuple):
+    """Of one list, for each category."""
+
+    share: Array
+    margins: Array  # [2, categories]: of the sampling interval, below and above
+    doubts: Array  # [4, categories]
+    spread: Spread
+    rows: int
 
 
-def share_rows(tally: Tally, categories: Categories) -> list[Share]:
+def _disputed(pairs: Array, merge: Array) -> Array:
+    """For each category, the chance that the first draw falls in it and the second outside."""
+    disputed: Array = (merge * (pairs @ (1 - merge))).sum(axis=0)
+    return disputed
+
+
+def estimate(mixture: Mixture, merge: Array) -> Estimate:
+    """`merge` is [labels, categories]. Doubt between the labels of one category cancels out."""
+    sample, own = mixture.sample, mixture.share
+    together = overlap(mixture.memberships, sample.weights)
+    # The delta method. One more person moves the shares, which moves everyone's prior, and so on.
+    feedback = (np.diag(own) - together) * mixture.pull
+    effect = np.linalg.solve((np.eye(len(own)) - feedback).T, merge).astype(np.float32)
+    spread = sample.spread(mixture.memberships @ effect - own.astype(np.float32) @ effect)
+    times = design_effects(spread, _FEW_PEOPLE / sample.size**2)
+
+    share = (own @ merge).clip(0, 1)
+    low, high = wilson(share, spread.independent * times, sample.size / times)
+    doubts = (
+        _disputed(together, merge),  # what is still in dispute, given the list's mix
+        _disputed(
+            mixture.ambiguity, merge
+        ),  # what the names alone leave open; the mix may be wrong
+        np.sqrt(share * (1 - share)),  # names that mislead without any doubt
+        share,  # and those among the category's own people
+    )
+    return Estimate(
+        share, np.array([share - low, high - share]), np.array(doubts), spread, sample.rows
+    )
+
+
+def _difference(own: Estimate, base: Estimate) -> list[Array]:
+    """Where two lists have one mix, the model errs alike in both. The rest of its error is allowed for."""
+    gap = own.share - base.share
+    if own is base:
+        return [gap] * 3
+    sampling = gap_margins(own.margins, base.margins, own.spread.correlation(base.spread))
+    below, above = np.hypot(sampling, _ERROR_OF_A_DIFFERENCE @ np.abs(own.doubts - base.doubts))
+    return [gap, (gap - below).clip(-1), (gap + above).clip(max=1)]
+
+
+def _key(value: Any) -> str:
+    return label_key(str(int(value) if isinstance(value, float) and value.is_integer() else value))
+
+
+def _bases(groups: Iterable[Any], reference: Any) -> dict[Any, Any]:
+    """The group that each is compared with. With several columns, the reference is a value of one of
+    them, and the others stay the same; or it has a value for each."""
+    values = {own: tuple(map(_key, own or ())) for own in groups}
+    by_values = {keys: group for group, keys in values.items()}
+    whole = reference if isinstance(reference, tuple) else str(reference).split(",")
+    if (base := tuple(map(_key, whole))) in by_values:
+        return dict.fromkeys(values, by_values[base])
+    wanted = _key(reference)
+    columns = {place for keys in by_values for place, key in enumerate(keys) if key == wanted}
+    if len(columns) != 1:
+        shown = "; ".join(", ".join(keys) for keys in list(by_values)[:10])
+        cause = "is a value of several columns" if columns else "is no value"
+        raise OnomaError(
+            f"the reference {reference!r} {cause} of `by`. The first groups are: {shown}"
+        )
+    (place,) = columns
+    bases = {group: (*keys[:place], wanted, *keys[place + 1 :]) for group, keys in values.items()}
+    return {group: by_values[base] for group, base in bases.items() if base in by_values}
+
+
+def share_rows(tally: Tally, categories: Categories, reference: Any = None) -> list[Share]:
     """Each group's largest share first."""
-    if not tally.groups:
-        raise OnomaError("no row has a name that the model can read, and a weight above 0")
+    found = {group: estimate(mixture, categories.merge) for group, mixture in mixtures(tally)}
+    bases = {} if reference is None else _bases(found, reference)
     rows = []
-    for group, counted in tally.groups.items():
-        found = _mixture(tally.scorer, counted).estimate(categories.merge)
-        values = np.column_stack(found).round(_DECIMALS).tolist()
-        for place in np.argsort(-found.share, kind="stable").tolist():
-            share, low, high, *sampling = values[place]
-            name = categories.names[place]
-            rows.append(Share(group, name, share, low, high, counted.rows, *sampling))
+    for group, own in found.items():
+        sides = np.array([[-1], [1]])
+        bounds = (own.share + sides * np.hypot(own.margins, _ERROR @ own.doubts)).clip(0, 1)
+        gaps = _difference(own, found[bases[group]]) if group in bases else []
+        values = np.array([own.share, *bounds, *(own.share + sides * own.margins), *gaps])
+        for place in np.argsort(-own.share, kind="stable").tolist():
+            share, low, high, *rest = values[:, place].round(DECIMALS).tolist()
+            rows.append(Share(group, categories.names[place], share, low, high, own.rows, *rest))
     return rows
 
 
 def estimated_prior(tally: Tally) -> dict[str, float]:
     """A list's make-up, to tag the same list with. Empty where it has no names."""
-    if not tally.groups:
+    if not any(tally.samples()):
         return {}
-    (counted,) = tally.groups.values()
-    found, labels = _mixture(tally.scorer, counted), tally.scorer.labels
+    ((_, found),) = mixtures(tally)
     # No spelling may vouch for itself, or a lone Lee would make its own list part Korean. One
     # more bearer, spread over all labels, keeps a short list from ruling any out.
-    largest = (found.memberships.T * found.weights).max(axis=1)
-    shares = (found.share - largest).clip(0) + 1 / found.size / len(labels)
-    return dict(zip(labels, shares.tolist(), strict=True))
-
-
-def _as_weights(weights: list[Any]) -> Array:
-    import pandas as pd
-
-    if any(isinstance(weight, str) and weight for weight in weights):
-        raise OnomaError("weights must be numbers. As text, 1.200 could mean two things")
-    sizes: Array = pd.to_numeric(pd.Series(weights)).fillna(0).to_numpy(np.float64)
-    if not ((sizes >= 0) & (sizes < np.inf)).all():
-        raise OnomaError("weights must be 0 or more")
-    return sizes
-
-
-def shares_frame(
-    scorer: Scorer,
-    size: int,
-    batches: Iterator[People],
-    categories: Categories,
-    by: list[Any] | None,
-    weights: list[Any] | None,
-) -> "pd.DataFrame":
-    import pandas as pd
-
-    sizes = None if weights is None else _as_weights(weights)
-    if by is not None:
-        values = pd.Series(by, dtype=object)
-        by = values.where(values.notna(), None).tolist()  # no two NaN are equal
-    tally = Tally(scorer)
-    for part, batch in zip(batch_slices(size), batches, strict=True):
-        tally.add(batch, by and by[part], None if sizes is None else sizes[part])
-    frame = pd.DataFrame(share_rows(tally, categories))
-    frame.attrs["rows_left_out"] = int(tally.statuses[text.EMPTY :].sum())
-    return frame if by is not None else frame.drop(columns="group")
+    largest = (found.memberships.T * found.sample.weights.astype(np.float32)).max(axis=1)
+    shares = (found.share - largest).clip(0) + 1 / found.sample.size / len(found.share)
+    return dict(zip(tally.scorer.labels, shares.tolist(), strict=True))

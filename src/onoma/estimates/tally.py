@@ -1,24 +1,25 @@
 """Counts a list's people piece by piece, in bounded memory."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Sequence
-from itertools import compress, repeat
-from typing import Any, Protocol
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from typing import Any, NamedTuple, Protocol, Self
 
 import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, distinct
 from onoma.errors import OnomaError
+from onoma.estimates.sample import Sample
 from onoma.names import text
-from onoma.names.batch import Batch, encode
+from onoma.names.batch import Batch, Texts, encode
 from onoma.names.keys import name_keys
-from onoma.parsing.people import People
+from onoma.parsing.people import People, Rows
 
 MAX_GROUPS = 10_000
-# Past twice this many distinct people, a list is thinned to a weighted sample of this many. That
-# moves a share by about 0.2 points, which the sampling interval includes.
+# Past twice this many units, a list is thinned to a weighted sample of this many. That moves a share
+# by about 0.2 points, which the intervals include.
 _KEPT_NAMES = 50_000
 _MIN_KEPT_PER_GROUP = 5_000  # however many groups there are: about 0.7 points
+_MIXER = 0x2545F4914F6CDD1D
 
 
 class Scorer(Protocol):
@@ -27,108 +28,177 @@ class Scorer(Protocol):
     @property
     def labels(self) -> list[str]: ...
     @property
+    def groups(self) -> dict[str, str]: ...
+    @property
     def calibration(self) -> Any: ...
     def statuses(self, people: People, batch: Batch, keys: Array) -> Array: ...
     def likelihoods(self, people: People) -> Array: ...
     def priors(self, people: People) -> Array: ...
 
 
-class Counted:
-    """The people of one list, or of one value of `by`."""
+class Columns(NamedTuple):
+    """What else is known of each cell."""
 
-    def __init__(self) -> None:
-        self.rows = 0
-        # A key is a surname, or (surname, country, given names) where more is known.
-        self._weights: dict[Any, Any] = Counter()
-        self._total = 0.0
-        self._squares = 0.0
-        self._whole = True
-        self._sample_size = np.inf
+    groups: Sequence[Hashable] | None = None
+    weights: Array | None = None
+    clusters: Sequence[str] | None = None  # a blank one belongs with no other
+    outcomes: Array | None = None  # NaN where there is none
 
-    def add(self, keys: list[Any], weights: Array) -> None:
-        self.rows += len(keys)
-        self._total += float(weights.sum())
-        self._squares += float(weights @ weights)
-        self._whole &= bool((weights == weights.round()).all())
-        if (weights == 1).all():
-            self._weights.update(keys)
-        else:
-            so_far = self._weights.get
-            for key, weight in zip(keys, weights.tolist(), strict=True):
-                self._weights[key] = so_far(key, 0) + weight
 
-    def thin(self, kept: int, random: "np.random.Generator") -> None:
-        """Priority sampling: heavy names all stay, and light ones stand in for those that go."""
-        if len(self._weights) <= 2 * kept:
-            return
-        weights = self.weights()
-        priorities = weights / (1 - random.random(len(weights)))
-        cut = np.partition(priorities, -kept - 1)[-kept - 1]
-        stays = priorities > cut
-        keys = compress(self._weights, stays.tolist())
-        new_weights = np.maximum(weights[stays], cut).tolist()
-        self._weights = Counter(dict(zip(keys, new_weights, strict=True)))
-        self._sample_size = kept
+class Units(NamedTuple):
+    """Columns. A unit is all the rows of one name in one group and one cluster."""
 
-    def people(self) -> People:
-        keys = list(self._weights)
-        if not isinstance(keys[0], tuple):
-            return People(keys)
-        surnames, countries, given = ([key[place] for key in keys] for place in range(3))
-        return People(
-            surnames,
-            None if countries[0] is None else np.array(countries),
-            given if any(given) else None,
-        )
+    keys: Array
+    surnames: Array
+    given: Array
+    countries: Array
+    groups: Array
+    clusters: Array
+    copies: Array
+    # [units, 8], summed over rows of weight w and outcome y: w and wy; and then 1, y and y² times w,
+    # for weights that count people, and times w², for survey weights.
+    sums: Array
 
-    def weights(self) -> Array:
-        return np.fromiter(self._weights.values(), np.float64, len(self._weights))
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(column[rows] for column in self))
 
-    @property
-    def size(self) -> float:
-        """How many independent people these stand for. Whole weights count people. Others are
-        survey weights, for which this is Kish's effective size."""
-        size = self._total if self._whole else self._total**2 / self._squares
-        return 1 / (1 / size + 1 / self._sample_size)
+    def merged(self) -> Self:
+        """Each unit once, in the order in which they were met."""
+        _, firsts, places = np.unique(self.keys, return_index=True, return_inverse=True)
+        sums = np.column_stack([np.bincount(places, column, len(firsts)) for column in self.sums.T])
+        order = firsts.argsort()
+        return self.take(firsts[order])._replace(sums=sums[order])
+
+    def thinned(self, kept: int, random: "np.random.Generator") -> Self:
+        """Priority sampling: heavy units all stay, and light ones stand in for those that go."""
+        sizes = np.bincount(self.groups)
+        times = np.ones(len(self.keys))
+        for group in np.flatnonzero(sizes > 2 * kept):
+            rows = np.flatnonzero(self.groups == group)
+            weights = self.sums[rows, 0]
+            priorities = weights / (1 - random.random(len(rows)))
+            cut = np.partition(priorities, -kept - 1)[-kept - 1]
+            times[rows] = np.maximum(cut / weights, 1) * (priorities > cut)
+        if times.all():
+            return self
+        units, times = self.take(np.flatnonzero(times)), times[times > 0, None]
+        weight, outcome = units.sums[:, :2].T
+        by_chance = np.column_stack([weight**2, weight * outcome, outcome**2]) * times * (times - 1)
+        sums = units.sums * times
+        sums[:, 2:] += np.tile(by_chance, 2)
+        return units._replace(sums=sums)
+
+
+def _hashes(values: Sequence[str]) -> Array:
+    return np.fromiter(map(hash, values), np.int64, len(values))
 
 
 class Tally:
-    def __init__(self, scorer: Scorer) -> None:
+    def __init__(self, scorer: Scorer, detail: int = 1) -> None:
+        """`detail` multiplies how much of a long list is kept."""
         self.scorer = scorer
         self.statuses = np.zeros(len(text.STATUSES), np.int64)  # `ok` is any name that can be read
         self.weightless = 0  # of those, how many had a weight of 0
-        self.groups: dict[Hashable, Counted] = defaultdict(Counted)
+        self.without_outcome = 0
+        self.yes_or_no = True  # whether every outcome is 0 or 1
+        self._detail = detail
+        self._groups: dict[Hashable, int] = {}
+        self._rows: Counter[int] = Counter()
+        self._cells = 0
+        self._fractional: set[int] = set()  # the groups that have survey weights
+        self._has_countries = self._clustered = False
+        self._units: Units | None = None
         self._random = np.random.default_rng(0)
 
-    def add(
-        self,
-        people: People,
-        groups: Sequence[Hashable] | None = None,
-        weights: Sequence[float] | Array | None = None,
-    ) -> None:
-        batch = encode(people.surnames)
-        status = self.scorer.statuses(people, batch, name_keys(batch))
-        self.statuses += np.bincount(status, minlength=len(self.statuses))
-        sizes = np.ones(len(people)) if weights is None else np.asarray(weights, np.float64)
-        used = np.flatnonzero((status == text.OK) & (sizes > 0)).tolist()
-        self.weightless += int((status == text.OK).sum()) - len(used)
-
-        keys: Sequence[Any] = people.surnames
-        if people.countries is not None or people.given is not None:
-            countries = repeat(None) if people.countries is None else people.countries.tolist()
-            keys = list(zip(keys, countries, people.given or repeat(""), strict=False))
-        members: dict[Hashable, list[int]] = defaultdict(list)
-        if groups is not None:
-            for row in used:
-                members[groups[row]].append(row)
-        elif used:
-            members[None] = used
-        for group, rows in members.items():
-            self.groups[group].add([keys[row] for row in rows], sizes[rows])
-        if len(self.groups) > MAX_GROUPS:
+    def _group_places(self, groups: Sequence[Hashable]) -> Array:
+        values, places = distinct(groups)
+        known = [self._groups.setdefault(value, len(self._groups)) for value in values]
+        if len(self._groups) > MAX_GROUPS:
             raise OnomaError(
                 f"there are more than {MAX_GROUPS:,} groups. Group by a column with fewer values"
             )
-        kept = max(_KEPT_NAMES // max(len(self.groups), 1), _MIN_KEPT_PER_GROUP)
-        for group in members:
-            self.groups[group].thin(kept, self._random)
+        return np.array(known, np.intp)[places]
+
+    def _clusters(self, rows: Rows, named: Sequence[str] | None, size: int) -> Array:
+        """For each cell. Only the people of one cell belong together where none is named."""
+        own = np.arange(self._cells, self._cells + size)
+        self._cells += size
+        self._clustered = named is not None or rows.cells is not None
+        if named is not None:
+            hashes = _hashes(named)
+            return np.where(hashes == hash(""), own, hashes)
+        return own * self._clustered
+
+    def add(self, rows: Rows, columns: Columns) -> None:
+        people, places = rows.people, rows.places
+        if not len(places):
+            return
+        cells = np.arange(len(places)) if rows.cells is None else rows.cells
+        size = cells[-1] + 1
+        groups = self._group_places([None] * size if columns.groups is None else columns.groups)[
+            cells
+        ]
+        clusters = self._clusters(rows, columns.clusters, size)[cells]
+        weights = np.ones(len(cells)) if columns.weights is None else columns.weights[cells]
+        outcomes = np.zeros(len(cells)) if columns.outcomes is None else columns.outcomes[cells]
+
+        batches = ((batch, encode(batch.surnames)) for _, batch in people.batches())
+        of_people = [self.scorer.statuses(own, batch, name_keys(batch)) for own, batch in batches]
+        status = np.concatenate(of_people)[places]
+        self.statuses += np.bincount(status, minlength=len(self.statuses))
+        weighed = (status == text.OK) & (weights > 0)
+        used = np.flatnonzero(weighed & ~np.isnan(outcomes))
+        self.weightless += int((status == text.OK).sum() - weighed.sum())
+        self.without_outcome += int(weighed.sum()) - len(used)
+
+        places, groups, clusters = places[used], groups[used], clusters[used]
+        w, y = weights[used], outcomes[used]
+        self._rows.update(dict(enumerate(np.bincount(groups).tolist())))
+        self._fractional.update(np.unique(groups[w != w.round()]).tolist())
+        self.yes_or_no &= bool(((y == 0) | (y == 1)).all())
+        self._has_countries = people.countries is not None
+        given = people.given or [""] * len(people)
+        countries = np.zeros(len(people), np.intp) if people.countries is None else people.countries
+        names = (_hashes(people.surnames) * _MIXER + _hashes(given)) * _MIXER + countries
+        new = Units(
+            (names[places] * _MIXER + groups) * _MIXER + clusters,
+            np.array(people.surnames, object)[places],
+            np.array(given, object)[places],
+            countries[places],
+            groups,
+            clusters,
+            w if columns.clusters is None else np.ones(len(w)),
+            np.column_stack([w, w * y, w, w * y, w * y * y, w * w, w * w * y, (w * y) ** 2]),
+        )
+        if self._units:
+            new = Units(*map(np.concatenate, zip(self._units, new, strict=True)))
+        kept = self._detail * max(_KEPT_NAMES // len(self._groups), _MIN_KEPT_PER_GROUP)
+        self._units = new.merged().thinned(kept, self._random)
+
+    def samples(self) -> Iterator[tuple[Hashable, Sample]]:
+        """Each group that has any row to go by, as first met."""
+        if self._units is None:
+            return
+        order = np.argsort(self._units.groups, kind="stable")
+        ends = np.bincount(self._units.groups, minlength=len(self._groups)).cumsum()
+        for (group, place), rows in zip(self._groups.items(), np.split(order, ends), strict=False):
+            if len(rows):
+                yield group, self._sample(self._units.take(rows), place)
+
+    def _sample(self, units: Units, place: int) -> Sample:
+        weights, outcomes, *squares = units.sums.T
+        survey = place in self._fractional
+        people = People(
+            Texts(units.surnames.tolist()),
+            units.countries if self._has_countries else None,
+            Texts(units.given.tolist()) if any(units.given) else None,
+        )
+        return Sample(
+            people,
+            self._rows[place],
+            weights / weights.sum(),
+            outcomes / weights,
+            np.array(squares[3:] if survey else squares[:3]) / weights.sum() ** 2,
+            units.clusters if self._clustered else None,
+            np.ones(len(weights)) if survey else units.copies,
+        )

@@ -72,7 +72,10 @@ class Names:
             first, joined = slice(len(words), None, 2), slice(len(words) + 1, None, 2)
             by_chance = (bearers[spaced] + SYLLABLE) * (bearers[first] + SYLLABLE)
             together = _WRITTEN_APART * bearers[joined] * self.lexicon.sizes.sum() / by_chance
-            fit[spaced] *= _with_foreign(fit[first], np.full(len(spaced), _FOREIGN), prior)
+            # Both are of the origin, or one of them is from anywhere.
+            one, other = fit[first], fit[spaced]
+            apart = one * (other @ prior)[:, None] + other * (one @ prior)[:, None]
+            fit[spaced] = (1 - _FOREIGN) * one * other + _FOREIGN / 2 * apart
             fit[spaced] += together[:, None] * fit[joined]
         return fit.take(np.fromiter(map(places.__getitem__, names), np.intp, len(names)), 0)
 

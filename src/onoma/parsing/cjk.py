@@ -15,18 +15,22 @@ _HIRAGANA, _KATAKANA = "\u3041-\u309f", "\u30a1-\u30fa\u30fc-\u30ff\uff66-\uff9f
 _HANGUL = "\uac00-\ud7a3"
 _DOTS = "·・･•‧＝="
 LETTERS = _HAN + _HIRAGANA + _KATAKANA + _HANGUL
-_NAME = re.compile(rf"\s*[{LETTERS}][{LETTERS}{_DOTS}\s.\ufe00-\ufe0f\U000e0100-\U000e01ef]*")
+_NAME = re.compile(
+    rf"\s*[{LETTERS}](?:[{LETTERS}{_DOTS}\s.\ufe00-\ufe0f\U000e0100-\U000e01ef]|(?<=[{_DOTS}])[A-ZＡ-Ｚ])*"
+)
 _BETWEEN = re.compile(rf"[\s{_DOTS}.]+")
 _HONORIFIC = re.compile(f"(?<=.)\\s*(?:{'|'.join(LISTS['after a name in those scripts'])})$|\\s君$")
+_COMMAS = re.compile("[,，、]")
+_NO_NAME = re.compile("|".join(LISTS["no name in those scripts"]))
 _SPELLS_SOUNDS = re.compile(f"[{_KATAKANA}{_HANGUL}]+")
-_ALL_KATAKANA = re.compile(f"[{_KATAKANA}]+")
+_SPELT_OUT = re.compile(f"[{_KATAKANA}]+|[{_HANGUL}]{{5,}}")  # as foreign names are
 _SURNAME_CHARACTERS = frozenset(LISTS["surname characters"])
 _GIVEN_CHARACTERS = frozenset(LISTS["given characters"])
 _TELLING = (
     6  # how much likelier a listed character is in its own part of a name, and less in the other
 )
 _LONGEST = 7  # characters in a name that is not in kana
-_ALONE, _TURNED, _TURNED_IN_KATAKANA, _TURNED_AT_A_DOT = 0.02, 0.003, 2, 10_000
+_ALONE, _TURNED, _TURNED_IF_SPELT_OUT, _TURNED_AT_A_DOT = 0.02, 0.003, 2, 10_000
 
 
 class Part(NamedTuple):
@@ -69,11 +73,22 @@ def is_cjk(cell: str) -> bool:
     return bool(_NAME.fullmatch(cell))
 
 
+def is_no_name(cell: str) -> bool:
+    return bool(_NO_NAME.search(cell))
+
+
+def are_several(cell: str, is_surname: Callable[[str], bool]) -> bool:
+    """Whether commas part whole names, and not a surname from its given name."""
+    pieces = [piece for piece in map(str.strip, _COMMAS.split(cell)) if piece]
+    whole = len(pieces) > 1 and len(pieces[0]) > 1 and all(map(is_cjk, pieces))
+    return whole and (len(pieces) > 2 or not is_surname(pieces[0]))
+
+
 def _cuts(place: int, cell: str) -> Iterator[Parted]:
     name = unicodedata.normalize("NFC", _HONORIFIC.sub("", cell.strip()))
     pieces = list(filter(None, _BETWEEN.split(name)))
     whole = "".join(pieces)
-    foreign = _TURNED_IN_KATAKANA if _ALL_KATAKANA.fullmatch(whole) else 0
+    foreign = _TURNED_IF_SPELT_OUT if _SPELT_OUT.fullmatch(whole) else 0
     foreign = _TURNED_AT_A_DOT if any(dot in name for dot in _DOTS) else foreign
     if len(pieces) == 2 or (foreign and len(pieces) > 2):
         yield Parted(place, pieces[0], pieces[-1], 1)

@@ -20,7 +20,7 @@ _MOST_NAMES = 9  # more words make a sentence
 # Beside ordinary words, what a word in capitals or in small letters is worth in each role.
 _BY_CASE = {
     CAPITALS: {"S": 0.1, "G": 1e-5, "Y": 1e-5, "M": 1e-5},
-    SMALL: {"S": 0.01, "G": 0.01, "Y": 0.1, "M": 0.01},
+    SMALL: {"S": 0.01, "G": 0.01, "Y": 0.1, "I": 0.001, "M": 0.01},
 }
 _PARTLY_IN_CAPITALS = 0.002
 _DEGREE_AMONG_CAPITALS = 0.01  # where all is in capitals, nothing looks like one
@@ -94,11 +94,11 @@ def _by_case(roles: str, marks: Marks, cases: list[str]) -> tuple[Marks, float]:
 
 def _reading(roles: str, marks: Marks) -> Reading:
     if "several" in marks:
-        roles = roles.partition(",")[0]
+        roles = roles.replace("c", ",").partition(",")[0]
     start, end = roles.index("S"), roles.rindex("S") + 1
     start = len(roles[:start].rstrip("pb"))
-    end += roles[end : end + 1] == "m"  # Asan uulu
-    given = tuple(place for place, role in enumerate(roles) if role in "GY")
+    end += roles[end : end + 1] in ("m", "e")  # Asan uulu, Hossein Zadeh
+    given = tuple(place for place, role in enumerate(roles) if role in "GYV")
     return Reading(marks, tuple(range(start, end)), given)
 
 

@@ -9,7 +9,8 @@ _GEDCOM = re.compile(r"([^/]*)/(?! .* /.)([^/]*)/(?:[\s,][^/]*|)")
 _DOCUMENT = re.compile(r"[PVIAC][A-Z<](?:[A-Z]{3}|D<<)(?=[A-Z]+<)")
 _NO_NAME_BEGINS_SO = re.compile(r".<|P[^AEIOUYHLRSF]|V[^AEIOUYLR]|..D<<|..UTO")
 _PREFIXED_LENGTHS = (36, 44)
-_SLASH = re.compile(r"(?i)(?<!\b[a-z])/|/(?![a-z]\b)")  # but not that of a/l or s/o
+_LIKE_A_COMMA = re.compile(r"(?<!\b\w)/|/(?!\w\b)|\^")  # SMITH/JOHN, but not a/l or s/o
+_LIKE_A_SPACE = re.compile(r"_|[¹²³⁰-⁹*†‡]+")
 _CJK_RUN = re.compile("[\u3040-\u30ff\u3400-\u9fff\uac00-\ud7a3]+")
 _TWO_LATIN_WORDS = re.compile(r"[A-Za-z]\W+[A-Za-z]")
 
@@ -30,15 +31,16 @@ def settled(cell: str) -> tuple[str, str] | None:
     if "<<" in cell:
         surname, _, given = _of_document(cell).partition("<<")
         return surname.replace("<", " ").strip(), given.replace("<", " ").strip()
-    if found := _GEDCOM.fullmatch(cell.strip()):
+    if found := _GEDCOM.fullmatch(cell.strip().replace("/ /", " ")):
         before, after = found[1], found[0][found.end(2) + 1 :]
         return found[2].strip(), " ".join(without_asides(before.strip() or after).split())
     return None
 
 
 def bare(cell: str) -> str:
-    """Less its asides, such as the same name in Chinese. The slash of SMITH/JOHN is a comma."""
+    """Less its asides, such as the same name in Chinese, and with plain marks between its words."""
     if _TWO_LATIN_WORDS.search(cell):
         cell = _CJK_RUN.sub(" ", cell)
-    without = without_asides(cell)
-    return _SLASH.sub(",", without if any(map(str.isalpha, without)) else cell.strip('()[]"“” '))
+    without = without_asides(cell).replace(" @ ", " alias ")
+    name = without if any(map(str.isalpha, without)) else cell.strip('()[]"“” ')
+    return _LIKE_A_COMMA.sub(",", _LIKE_A_SPACE.sub(" ", name))

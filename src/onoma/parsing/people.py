@@ -8,7 +8,7 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import batch_slices
+from onoma.names.batch import Texts, batch_slices
 from onoma.parsing.grammar import Order
 
 Names: TypeAlias = "str | Iterable[Any] | None"
@@ -20,14 +20,14 @@ class Style(NamedTuple):
 
     order: Order | None = None  # None for surnames
     surname_only: bool = False
+    separator: str | None = None  # between the people of one cell
 
     @classmethod
-    def of(cls, full_name: FullName, surname_only: bool) -> Self:
+    def of(cls, full_name: FullName, surname_only: bool, separator: str | None = None) -> Self:
         if isinstance(full_name, str):
-            return cls(full_name, surname_only)
-        return cls(
-            "auto" if full_name or (surname_only and full_name is None) else None, surname_only
-        )
+            return cls(full_name, surname_only, separator)
+        full = full_name or (surname_only and full_name is None)
+        return cls("auto" if full else None, surname_only, separator)
 
 
 @dataclass(frozen=True)
@@ -47,11 +47,39 @@ class People:
         return [getattr(self, column.name) for column in fields(self)]
 
     def part(self, rows: slice) -> Self:
-        columns: list[Any] = [c if c is None else c[rows] for c in self.columns()]
+        columns: list[Any] = [c if c is None else _part(c, rows) for c in self.columns()]
+        return type(self)(*columns)
+
+    def take(self, rows: Array) -> Self:
+        columns: list[Any] = [c if c is None else take(c, rows) for c in self.columns()]
         return type(self)(*columns)
 
     def batches(self) -> Iterator[tuple[slice, Self]]:
         return ((rows, self.part(rows)) for rows in batch_slices(len(self)))
+
+
+class Rows(NamedTuple):
+    """A list, ready to score. Real lists repeat their names, so it holds each different person once."""
+
+    people: People
+    places: Array  # in `people`, of each row
+    cells: Array | None = (
+        None  # where cells were split into several rows: the one that each came from
+    )
+    texts: Sequence[str] = ()  # and each one's own text
+    markers: int = 0  # how many rows held a marker of a missing value
+
+
+def _part(column: Any, rows: slice) -> Any:
+    return Texts(column[rows]) if type(column) is Texts else column[rows]
+
+
+def take(column: Any, rows: Array) -> Any:
+    """From an array or a list."""
+    if isinstance(column, np.ndarray):
+        return column.take(rows)
+    found = np.fromiter(column, object, len(column)).take(rows).tolist()
+    return Texts(found) if type(column) is Texts else found
 
 
 def as_list(names: Names) -> list[Any]:

@@ -98,7 +98,11 @@ class NameReader:
                 found.settled[row], names[row] = parts, ""
                 continue
             names[row] = marks.bare(cell)
-            if cjk.is_cjk(names[row]):
+            if cjk.is_no_name(names[row]):
+                found.status[row] = text.NOT_A_NAME
+            elif cjk.are_several(names[row], lambda name: self.surnames.bearers([name])[0] > 0):
+                found.status[row] = text.SEVERAL_NAMES
+            elif cjk.is_cjk(names[row]):
                 found.in_cjk.append(row)
             else:
                 found.status[row] = screening.status_of(cell, self.all_known)

@@ -19,7 +19,7 @@ from onoma.names.batch import MARKED_LATIN, PLAIN, SYMBOLS, Batch, Texts, encode
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.parsing import screening
-from onoma.parsing.words import LISTS
+from onoma.parsing.words import LEADING_PARTICLES, LISTS
 
 ROLES = "".join(
     (
@@ -34,6 +34,10 @@ ROLES = "".join(
         "J",  # initials with nothing between them
         "p",  # particle
         "c",  # the conjunction between two surnames
+        "a",  # the first half of a name, such as Abdul
+        "e",  # the second half of one, such as Zadeh
+        "V",  # Thị and Văn
+        "N",  # épouse
         "m",  # oğlu and its kin
         "K",  # a/l
         "R",  # w/o
@@ -49,14 +53,18 @@ _OF_ANY_WORD = ROLES[:7]
 TITLE_CASE, CAPITALS, SMALL, CASELESS = "Aa", "AA", "aa", ""
 
 UNSEEN = 0.3  # bearers, for a word that a lexicon lacks
-_LISTED = {
+_LISTED: dict[str, dict[str, float]] = {
     "titles": {"T": 3000, "D": 30},
     "titles or names": {"T": 30},
     "degrees": {"D": 1000},
     "degrees or names": {"D": 3},
     "ends of degrees": {"t": 10_000},
     "asides": {"A": 300},
-    "asides or names": {"A": 0.1},
+    "asides or names": {"A": 3},
+    "married as": {"N": 300},
+    "first halves": {"a": 300},
+    "second halves": {"e": 300},
+    "middle syllables": {"V": 2000},
     "child of": {"K": 300},
     "relative of": {"R": 300},
     "son of": {"b": 300},
@@ -114,14 +122,16 @@ def _by_look(word: str, fold: str, letters: int) -> dict[str, float]:
     """An unlisted degree is still a degree."""
     short = letters <= _LONGEST_ABBREVIATION
     if letters == 1:
-        return {"I": _INITIAL}
+        return {"I": _INITIAL, "D": 1 if word.islower() else 0}  # a footnote's mark
+    if "/" in word:  # as Amharic shortens its titles
+        return {"T": 3}
     if word.endswith("."):
         abbreviation: dict[str, float] = {"T": 100, "D": 30, "t": 1000, "I": 30 * (letters <= 4)}
         return abbreviation if short else {}
     found: dict[str, float] = {"t": 1} if letters <= 3 else {}
     if word.isupper() and short:
         sayable = not _UNSAYABLE.search(fold)
-        found["D"] = 1e-4 if sayable else 3
+        found["D"] = 3 if not sayable else 0.1 if letters == 2 else 1e-4
         if letters <= 3:
             usual = 40 if letters == 2 else 0.1 if sayable else 3
             found["J"] = usual * 0.15 ** sum(map(fold.count, _RARE_INITIALS))
@@ -165,12 +175,18 @@ def _described(word: str, by_fold: bool) -> Described:
     weights |= dict.fromkeys(_OF_ANY_WORD, 1.0)
     if dotted or letters == 1:
         weights |= dict.fromkeys("SGYM", 0 if dotted and letters == 1 else _NAME_WITH_A_DOT)
+    if "-" in word and form.rpartition(" ")[2] in LEADING_PARTICLES:  # Jansen-de Vries
+        weights["p"] = 30_000
     if dotted:
         weights["p"] = 0
+    elif form in LEADING_PARTICLES:  # Ó is no initial
+        weights["I"] = 0
     if word == ",":
         weights = {",": 1, "x": 1}
     cases = {CAPITALS: word.isupper(), SMALL: word.islower(), TITLE_CASE: word != word.lower()}
-    case = next((name for name, fits in cases.items() if fits and letters > 1), CASELESS)
+    case = next(
+        (name for name, fits in cases.items() if fits and (letters > 1 or name == SMALL)), CASELESS
+    )
     factors = np.array([weights.get(role, 0) for role in ROLES], np.float32)
     return Described(
         Kind("".join(compress(ROLES, factors)), case),
@@ -269,7 +285,7 @@ def roles_of(words: Texts, surnames: Lexicon, given: Lexicon) -> Words:
     of["G"] *= as_given + _PARTICLE_AS_GIVEN * (of["p"] > 0)
     # The corpus has few syllables by themselves. Nearly any that is a name may be one.
     of["Y"] *= _are_syllables(batch) * np.minimum(3 * (as_surname + as_given), SYLLABLE)
-    of["F"] *= as_surname + as_given + of["p"]
+    of["F"] *= as_surname + as_given + of["p"] + of["I"]
     of["P"] *= as_patronymic
     of["x"] *= UNSEEN
     kind_of[np.isin(batch.status, (text.EMPTY, text.NO_LETTERS)) & (of[","] == 0)] = -1

@@ -27,6 +27,7 @@ _WORD = re.compile(r"[^\s,;/]+")
 _NEVER_A_NAME = re.compile(
     r"""
       :// | ^www\. | \w\w\.(?:com|org|net)\b  # a web address
+    | \bz\ ?o\.\ ?o\b                      # a Polish firm
     | ^\#[A-Z]                            # a spreadsheet's error
     | ^\W*n\W+[ad]\W*$                    # n/a, n.d.
     | ^\w+(\ \w+)?:\ \w                   # Source: ours
@@ -35,7 +36,8 @@ _NEVER_A_NAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_PEOPLE = re.compile(
-    rf"[;；|&\n]|\s/\s|\s+et\.? al\b\.?|\s(?:{'|'.join(LISTS['between people'])})\s", re.I
+    rf"[;；|&\n]|\s[/+]\s|\s+et\.? al\b\.?|(?<!von)(?<!\w\w\.)\s(?:{'|'.join(LISTS['between people'])})\s",
+    re.I,
 )
 _DIGITS_AND_SIGNS = "\n!-&(-+/0-@[-`{-¿ˆ˜ƒ—‘‚-›€™；（"  # all but those of names: - ' . ,
 _ALSO_IN_MOJIBAKE = "ŒœŠšŸŽž–’"
@@ -56,7 +58,7 @@ _UNUSUAL = _unusual(".,，")
 _LONG_NAME = 30  # characters
 _SUSPECT = _FIRMS | _DOUBTFUL_FIRMS | frozenset(LISTS["between people"])
 SUSPECT_IN_FULL_NAMES = _SUSPECT.union(
-    ("www", "com", "org", "net"), *(entry.split("-") for entry in LISTS["placeholders"])
+    ("www", "z", "com", "org", "net"), *(entry.split("-") for entry in LISTS["placeholders"])
 )
 _MAX_WORDS = 8  # more make a sentence
 
@@ -73,6 +75,9 @@ def without_asides(name: str) -> str:
 
 def is_no_name(name: str, known: Known) -> bool:
     bare = without_asides(name)
+    person, _, role = bare.partition(",")
+    if known and len(role.split()) > 1 and len(person.split()) > 1 and known(person.split()):
+        bare = person  # Jane Smith, Professor of Law
     found = [word for word in _WORD.findall(bare) if word_key(word)]
     keys = list(map(word_key, found))
     if not keys:  # an address alone, or [No author]; but (Smith) is a name
@@ -94,7 +99,12 @@ def is_no_name(name: str, known: Known) -> bool:
 def _marks_a_firm(mark: str, found: list[str], known: Known) -> bool:
     keys = list(map(word_key, found))
     # Small words count only where they stand as in "The Gap" or "Bank of America".
-    places = {"the": keys[:1], "of": keys[1:-1], "for": keys[1:-1], "spa": []}
+    places = {
+        "the": keys[:1] * words.TITLES.isdisjoint(keys),
+        "of": keys[1:-1],
+        "for": keys[1:-1],
+        "spa": [],
+    }
     if mark not in places.get(mark, keys):
         return False
     if not known or mark not in _FIRMS_OR_NAMES:

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress, repeat
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from onoma.names import text
 from onoma.parsing.reader import NameReader
@@ -13,8 +15,16 @@ from onoma.parsing.repair import repaired
 from onoma.parsing.screening import between_separators, comma_separated, is_no_name
 
 _COUPLE = re.compile(r"\s*(\S+)\s+(?:&|and|und|et)\s+\S.*\s(\S+)\s*", re.IGNORECASE)
+_WEAK_MARK = re.compile(r"[,，、،/]| [yei] ")  # each may also stand within one name
 
 Pieces = list[list[str]]  # the people between each two of the user's separators
+
+
+def _cell_text(cell: Any) -> str:
+    """Unlike a name, a cell may be of any length, or an array."""
+    if isinstance(cell, list | tuple | np.ndarray):
+        return "\n".join(map(text.as_text, cell))
+    return str(cell).replace(text.END, "") if isinstance(cell, str) else text.as_text(cell)
 
 
 class Several(NamedTuple):
@@ -53,12 +63,16 @@ class Splitter:
 
     def _cut_at_commas(self, cells: list[Pieces]) -> list[Pieces]:
         """Only the reader can tell "Anna Rossi, Ken Ito" from "García López, Juan Carlos"."""
-        names = list({name for pieces in cells for own in pieces for name in own if "," in name})
+        names = list(
+            {name for pieces in cells for own in pieces for name in own if _WEAK_MARK.search(name)}
+        )
         cut = {name: comma_separated(name) for name in names}
         if self.reader:
             several = self.reader.split(names, "auto").status == text.SEVERAL_NAMES
             cut = {
-                name: cut[name] if len(cut[name]) > 1 else [own.strip() for own in name.split(",")]
+                name: cut[name]
+                if len(cut[name]) > 1
+                else [own.strip() for own in _WEAK_MARK.split(name)]
                 for name in compress(names, several)
             } | {name: own for name, own in cut.items() if len(name) > text.MAX_TYPED_LENGTH}
         return [
@@ -78,9 +92,10 @@ class Splitter:
         paired = [name for piece in firsts for name in piece]
         return names, paired if len(paired) == len(names) else [""] * len(names)
 
-    def split(self, cells: Sequence[str], given: Sequence[str] | None = None) -> Several:
+    def split(self, cells: Sequence[Any], given: Sequence[Any] | None = None) -> Several:
         """Given names that do not pair off are nobody's."""
-        cells = list(map(repaired, cells))
+        cells = [repaired(_cell_text(cell)) for cell in cells]
+        given = given and list(map(_cell_text, given))
         pieces = self._cut_at_commas(list(map(self._pieces, cells)))
         found = Several([], [], [])
         for row, (names, firsts) in enumerate(

@@ -2,13 +2,14 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from onoma.tables.table import Chunk, Table
 
 _SPACERS = re.compile(r"(?<=\d)['’ \u00a0\u202f](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1.200 is 1200 in Berlin, and 1.2 in London
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_MINUS = "-−"
 _OTHER_MARK = {".": ",", ",": "."}
 
 
@@ -29,24 +30,43 @@ def _value(cell: str, decimal_mark: str) -> float:
         number = float(digits.replace(",", "."))
     except ValueError:
         raise ValueError("is not a number") from None
-    if not 0 <= number < math.inf:
-        raise ValueError("is negative" if number < 0 else "is not a number")
+    if not math.isfinite(number):
+        raise ValueError("is not a number")
     return number / 100 if cell.endswith("%") else number
 
 
 class NumberColumn:
-    """A column of numbers from 0 up. Its plain cells tell how to read those that could go two ways."""
+    """A column of numbers from 0 up. Its plain cells tell how to read those that could go two ways.
+    A column of outcomes may also be negative, and has `words`, which gives any word's value."""
 
     def __init__(
-        self, table: Table, place: int, blank: float, markers: Collection[str] = ()
+        self,
+        table: Table,
+        place: int,
+        blank: float,
+        markers: Collection[str] = (),
+        words: Callable[[str], float | None] | None = None,
     ) -> None:
         self.table = table
         self.place = place
         self.blank = blank
         self.markers = markers
+        self.words = words
         self._marks_seen: set[str] = set()
 
     def _number(self, cell: str) -> float:
+        if cell[0] in _MINUS and cell[1:]:
+            size = self._unsigned(cell[1:])
+            if size and not self.words:
+                raise ValueError("is negative")
+            return -size
+        if self.words and any(map(str.isalpha, cell[:1])):
+            if (value := self.words(cell)) is None:
+                raise ValueError("is not yes or no, and not a number")
+            return value
+        return self._unsigned(cell)
+
+    def _unsigned(self, cell: str) -> float:
         if not _EITHER.fullmatch(cell):
             return _value(cell, _decimal_mark(cell))
         if len(self._marks_seen) != 1:
@@ -59,9 +79,9 @@ class NumberColumn:
         tidy = {
             cell: _SPACERS.sub("", cell.strip())
             for cell in dict.fromkeys(cells)
-            if cell.strip() and cell not in self.markers
+            if cell.strip() and cell.strip() not in self.markers
         }
-        self._marks_seen |= set(map(_decimal_mark, tidy.values())) - {""}
+        self._marks_seen |= {_decimal_mark(own.lstrip(_MINUS)) for own in tidy.values()} - {""}
         values = {}
         for cell, text in tidy.items():
             try:
@@ -73,7 +93,9 @@ class NumberColumn:
     def _stored_number(self, chunk: Chunk, cells: list[str], cell: str, error: Exception) -> float:
         """A workbook, Parquet or JSON may hold 1.234 as a number, which leaves no doubt."""
         row = cells.index(cell)
-        if not _EITHER.fullmatch(cell) or isinstance(chunk.rows[row][self.place], str):
+        if not _EITHER.fullmatch(cell.lstrip(_MINUS) if self.words else cell) or isinstance(
+            chunk.rows[row][self.place], str
+        ):
             header = self.table.header[self.place].strip()
             raise self.table.error(chunk.lines[row], f"{header} {cell[:40]!r} {error}") from None
         return float(cell)

@@ -10,6 +10,10 @@ from onoma.tables.table import cell_text
 _MEASURED_ROWS, _MAX_WIDTH = 1000, 100
 
 
+class Figure(str):
+    """Text that stands to the right, as a number does."""
+
+
 def _shown(cell: Any) -> str:
     if isinstance(cell, float) and not (cell.is_integer() and abs(cell) > 1):
         return f"{cell:.3f}"
@@ -31,7 +35,9 @@ def aligned(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> Iterator[st
     first = list(islice(rows, _MEASURED_ROWS))
     places = range(len(header))
     widths = [max(_width(_shown(row[place])) for row in (header, *first)) for place in places]
-    numeric = [any(isinstance(row[place], int | float) for row in first) for place in places]
+    numeric = [
+        any(isinstance(row[place], int | float | Figure) for row in first) for place in places
+    ]
     for row in chain([header], first, rows):
         texts = list(map(_shown, row))
         for place in places:

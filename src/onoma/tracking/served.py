@@ -1,5 +1,6 @@
 """The MLflow model's code: `surname` in, and `given` and `country` if there are any; the usual fields out."""
 
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import mlflow.models
@@ -43,6 +44,19 @@ def _countries(records: pd.DataFrame, default: str) -> list[str] | str | None:
     return [as_cell(default) if cell in missing else cell for cell in cells]
 
 
+def _pairs(entries: Iterable[str], param: str) -> dict[str, str]:
+    if not all("=" in entry for entry in entries):
+        raise onoma.OnomaError(f"each entry of `{param}` needs the form ORIGIN=VALUE")
+    return dict(str(entry).split("=", 1) for entry in entries)
+
+
+def _with_prior(model: onoma.Classifier, entries: Sequence[str]) -> onoma.Classifier:
+    if list(entries) == ["equal"]:
+        return model.with_prior("equal")
+    shares = pd.to_numeric(pd.Series(_pairs(entries, "prior")), errors="coerce")
+    return model.with_prior(shares) if len(shares) else model
+
+
 class SurnameModel(mlflow.pyfunc.PythonModel):  # type: ignore[name-defined, misc]
     def load_context(self, context: Any) -> None:
         self.classifier = onoma.load(context.artifacts["model"])
@@ -56,16 +70,24 @@ class SurnameModel(mlflow.pyfunc.PythonModel):  # type: ignore[name-defined, mis
             )
         options = params or {}
         country = options.get("country") or ""
+        order, surname_only = options.get("name_order", "auto"), options.get("surname_only", False)
+        full_name = options.get("full_name", False) or surname_only
         try:
             self.classifier.predict_proba([], country=country or None)  # refuses an unknown one
-            fields = self.classifier.predict(
+            fields = _with_prior(self.classifier, options.get("prior", ())).predict(
                 model_input["surname"],
                 int(options.get("top_k", 3)),
-                bearers=options.get("bearers", False),
-                full_name=options.get("full_name", False) or options.get("surname_only", False),
-                surname_only=options.get("surname_only", False),
+                coverage=options.get("coverage") or None,
+                map=_pairs(options.get("map", ()), "map"),
+                full_name=full_name if order == "auto" else order,
+                surname_only=surname_only,
                 given=_given(model_input),
                 country=_countries(model_input, country),
+                split_names=options.get("split_names") or None,
+                **{
+                    flag: options.get(flag, False)
+                    for flag in ("groups", "all_probabilities", "bearers")
+                },
             )
         except onoma.OnomaError as error:
             raise MlflowException.invalid_parameter_value(str(error)) from None

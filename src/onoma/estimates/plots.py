@@ -1,4 +1,4 @@
-"""The figure of `onoma shares --plot`: bars, a trend, or small multiples."""
+"""The figures of `--plot`: bars, a trend, or small multiples."""
 
 import io
 import re
@@ -95,7 +95,7 @@ def _bars(lists: Lists) -> tuple[Figure, list[str]]:
     figure, panels = _panels(len(lists), 0.5 + 0.17 * len(origins), sharex=True, sharey=True)
     places = range(len(origins))
     for axes, (group, shares) in zip(panels, lists.items(), strict=True):
-        _, _, share, low, high, _, inner_low, inner_high = zip(
+        _, _, share, low, high, _, inner_low, inner_high, *_ = zip(
             *(shares[origin] for origin in origins), strict=True
         )
         axes.hlines(places, low, high, _LIGHT, linewidth=7)
@@ -119,7 +119,7 @@ def _trend(lists: Lists, by: str) -> tuple[Figure, list[str]]:
     origins, rest = _leading(lists, _MOST_TRENDS)
     figure, panels = _panels(len(origins), 1.7, sharex=True)
     for axes, origin in zip(panels, origins, strict=True):
-        _, _, share, low, high, _, inner_low, inner_high = zip(
+        _, _, share, low, high, _, inner_low, inner_high, *_ = zip(
             *(shares[origin] for shares in lists.values()), strict=True
         )
         axes.fill_between(times, low, high, color=_LIGHT, linewidth=0)
@@ -142,22 +142,81 @@ def _is_trend(groups: Sequence[Hashable]) -> bool:
     return len(values) > 2 and all(map(_NUMBER.fullmatch, values))
 
 
+def _add_key(figure: Figure, key: dict[str, Line2D], notes: list[str]) -> Figure:
+    title = " ".join(filter(None, notes))
+    figure.legend(
+        key.values(), key.keys(), loc="outside lower center", ncols=3, frameon=False, title=title
+    )
+    return figure
+
+
+def _dot() -> Line2D:
+    return Line2D([], [], color=_DARK, marker="o", markersize=3.5, linestyle="")
+
+
 @mpl.rc_context(_STYLE)
-def shares_picture(rows: Sequence[Share], by: str, format: str) -> bytes:
-    """`by` is what the groups' column is called, and `format` is png, svg or pdf."""
+def shares_figure(rows: Sequence[Share], by: str) -> Figure:
+    """`by` is what the groups' column is called."""
     lists: Lists = defaultdict(dict)
     for row in rows:
         lists[row.group][row.origin] = row
     figure, notes = _trend(lists, by) if _is_trend(list(lists)) else _bars(lists)
     key = {
-        "Estimated share": Line2D([], [], color=_DARK, marker="o", markersize=3.5, linestyle=""),
+        "Estimated share": _dot(),
         "95% sampling interval": Line2D([], [], color=_DARK, linewidth=1.2),
         "With the model's error": Line2D([], [], color=_LIGHT, linewidth=7),
     }
-    title = " ".join(filter(None, notes))
-    figure.legend(
-        key.values(), key.keys(), loc="outside lower center", ncols=3, frameon=False, title=title
+    return _add_key(figure, key, notes)
+
+
+@mpl.rc_context(_STYLE)
+def rates_figure(
+    rows: Sequence[Any], outcome: str, reference: str | None, in_percent: bool
+) -> Figure:
+    """A panel for each group: of the rates, or of their differences where there is a reference."""
+    origins, groups = Counter[str](), Counter[Hashable]()
+    for row in rows:
+        origins[row.origin] += row.rows
+        groups[row.group] += row.rows
+    most = _MOST_BARS if len(groups) <= _COLUMNS else _MOST_BARS_A_PANEL
+    shown = [origin for origin, _ in origins.most_common(most)]
+    largest = dict(groups.most_common(_MOST_PANELS))
+    figure, panels = _panels(len(largest), 0.7 + 0.2 * len(shown), sharex=True, sharey=True)
+    axes_of = dict(zip((group for group in groups if group in largest), panels, strict=True))
+    for row in rows:
+        value, low, high = row[2:5] if reference is None else row[-3:]
+        if row.group in axes_of and row.origin in shown and value is not None:
+            axes, place = axes_of[row.group], shown.index(row.origin)
+            axes.hlines(place, low, high, _LIGHT, linewidth=7)
+            axes.plot(value, place, "o", color=_DARK, markersize=3.5)
+    for group, axes in axes_of.items():
+        axes.set_title("" if group is None else _label(group))
+        axes.tick_params(axis="y", length=0)
+        axes.xaxis.grid(True)
+        if in_percent:
+            _in_percent(axes.xaxis)
+        if reference is not None:
+            axes.axvline(0, color=_DARK, linewidth=0.6)
+    panels[0].set_yticks(range(len(shown)), list(map(_label, shown)))
+    panels[0].set_ylim(len(shown) - 0.4, -0.6)
+    notes = [
+        f"The {kept} largest of {total:,} {kind}."
+        for kept, total, kind in (
+            (len(shown), len(origins), "origins"),
+            (len(largest), len(groups), "groups"),
+        )
+        if kept < total
+    ]
+    what = _label(outcome) + ("" if reference is None else f", less that of {_label(reference)}")
+    band = Line2D([], [], color=_LIGHT, linewidth=7)
+    return _add_key(
+        figure, {f"Mean of {what}": _dot(), "95% interval, with the model's error": band}, notes
     )
+
+
+@mpl.rc_context(_STYLE)
+def picture(figure: Figure, format: str) -> bytes:
+    """`format` is png, svg or pdf."""
     buffer = io.BytesIO()
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always")
