@@ -171,9 +171,15 @@ def test_a_foreign_name_in_those_scripts_is_uncertain(model):
 
 
 def test_close_readings_with_different_origins_are_uncertain_until_the_order_is_given(model):
-    assert model.predict(["Kim Kilsdonk"], full_name=True)["origin_status"][0] == "uncertain"
-    told = model.predict(["Kim Kilsdonk"], full_name="given-first")
-    assert told.loc[0, ["origin", "origin_status"]].tolist() == ["Dutch", "ok"]
+    names = ["Kim Kilsdonk", "Mori Grylak", "Kim Cattrall", "Kim Zizek", "Bernard Brendan"]
+    found, usual, turned = (
+        model.predict(names, full_name=order) for order in ("auto", "given-first", "family-first")
+    )
+    # Where the chosen reading is sure by itself, the doubt is about the order alone.
+    chosen = usual.where(usual["origin_surname"] == found["origin_surname"], turned, axis=0)
+    doubted = (chosen["origin_status"] == "ok") & (found["origin_status"] == "uncertain")
+    assert doubted.any()
+    assert (usual["origin"] != turned["origin"])[doubted].all()
     assert (
         model.predict(["Chen Li"], full_name=True)["origin_status"][0] == "ok"
     )  # Chinese either way

@@ -13,7 +13,7 @@ from onoma.evaluation.metrics import Outcomes
 from onoma.names import text
 from onoma.prepare.normalize import normalize_rows
 from onoma.prepare.split import open_to_refit, split_rows
-from onoma.tables.labelled import read_labelled
+from onoma.tables.labelled import labelled_pieces, read_labelled
 from onoma.tables.table import NA_VALUES, ReadOptions
 from onoma.workflow import steps
 from onoma.workflow.params import read_params
@@ -193,7 +193,9 @@ def test_a_dealt_row_follows_a_spelling_that_the_user_holds_out():
 def test_a_chosen_column_of_weights_takes_the_place_of_the_counts(tmp_path):
     (tmp_path / "in.csv").write_text("surname,label,count,freq,w\nRossi,a,1,2,2.5\nKato,b,1,2,\n")
     chosen = {"count": ("w", "--weight")}
-    rows = read_labelled(str(tmp_path / "in.csv"), ReadOptions(), "", "", NA_VALUES, (), chosen)
+    (rows,) = labelled_pieces(
+        str(tmp_path / "in.csv"), ReadOptions(), "", "", NA_VALUES, (), chosen
+    )
     assert rows["count"].tolist() == [2.5, 1]
 
 

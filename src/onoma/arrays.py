@@ -1,5 +1,6 @@
 """NumPy's array as a type, and the few operations on rows that every part uses."""
 
+import functools
 from collections.abc import Sequence
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
@@ -9,6 +10,7 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 T = TypeVar("T")
+_FEW_ROWS, _MARKS = 16, 1 << 16
 
 
 def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
@@ -22,15 +24,31 @@ def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
 
 
 def row_maxima(values: Array) -> Array:
-    """[rows, 1]. On short rows NumPy's `argmax` is three times as quick as its `max`."""
-    maxima: Array = values[np.arange(len(values)), values.argmax(axis=1), None]
-    return maxima
+    """[rows, 1]. On many short rows NumPy's `argmax` is three times as quick as its `max`."""
+    if len(values) < _FEW_ROWS:
+        maxima: Array = np.maximum.reduce(values, 1, keepdims=True)
+        return maxima
+    return values[np.arange(len(values)), values.argmax(axis=1), None]
+
+
+@functools.cache
+def _ones(size: int, dtype: "np.dtype[Any]") -> Array:
+    return np.ones((size, 1), dtype)
 
 
 def row_sums(values: Array) -> Array:
     """[rows, 1]. BLAS adds short rows more quickly than `sum` does."""
-    sums: Array = values.dot(np.ones((values.shape[1], 1), values.dtype))
+    sums: Array = values.dot(_ones(values.shape[1], values.dtype))
     return sums
+
+
+def are_among(keys: Array, few: Array) -> Array:
+    """As `np.isin`, for random 64-bit keys. Their low bits rule nearly all of them out at once."""
+    marks = np.zeros(_MARKS, bool)
+    marks[few % _MARKS] = True
+    found = marks.take(keys & _MARKS - 1)
+    found[found] = (keys[found, None] == few).any(axis=1)
+    return found
 
 
 def softmax(scores: Array, total: Any = 1) -> Array:

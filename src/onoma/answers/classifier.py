@@ -23,7 +23,6 @@ from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories, chosen_categories
-from onoma.estimates.tally import Tally
 from onoma.names import text
 from onoma.names.batch import batch_slices, encode_one
 from onoma.parsing import screening, words
@@ -130,7 +129,7 @@ class Classifier:
         result = np.empty((len(people), len(self.labels)))
         answers = on_all_cores(self._scorer.answer, people)
         for rows, (probabilities, status, _) in zip(
-            batch_slices(len(people)), answers, strict=True
+            batch_slices(len(people), people.batch_size), answers, strict=True
         ):
             probabilities[~text.answered(status)] = np.nan
             result[rows] = probabilities
@@ -191,7 +190,7 @@ class Classifier:
             (probabilities,), status, _ = self._scorer.answer(people)
             if not text.answered(status[0]):
                 return []
-        best = np.argsort(-probabilities, kind="stable")[:top_k].tolist()
+        best = (-probabilities).argsort(kind="stable")[:top_k].tolist()
         return [(self.labels[place], probabilities.item(place)) for place in best]
 
     def explain(
@@ -238,6 +237,7 @@ class Classifier:
         categories, as {origin or group: category}.
         """
         from onoma.estimates import frames, shares
+        from onoma.estimates.tally import Tally
 
         if reference is not None and by is None:
             raise OnomaError("`reference` is a value of `by`, so it needs `by`")
@@ -274,6 +274,7 @@ class Classifier:
         It takes the options of `shares`, but `reference` is an origin, a group or a category.
         """
         from onoma.estimates import frames, rates
+        from onoma.estimates.tally import Tally
 
         categories, cells = self._categories(groups, map), as_list(names)
         tally = Tally(self._scorer, rates.DETAIL)
@@ -296,6 +297,7 @@ class Classifier:
     ) -> Self:
         """This model with the list's own make-up as its prior, to which no spelling vouches for itself."""
         from onoma.estimates import frames, shares
+        from onoma.estimates.tally import Tally
 
         cells, tally = as_list(names), Tally(self._scorer)
         columns, _ = frames.read_columns(len(cells), None, weights, None)

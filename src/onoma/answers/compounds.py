@@ -1,23 +1,15 @@
 """A surname in two parts, such as Nguyen-Schmidt or García Márquez, is scored by its parts."""
 
 from collections.abc import Sequence
-
-import numpy as np
+from itertools import compress, count
+from operator import not_
 
 from onoma.arrays import Array
 from onoma.names import text
-from onoma.names.batch import Batch
 from onoma.parsing import words
 
 KNOWN_WHOLE = 2  # bearers; with so many, the whole name speaks for itself
 _SAME_ORIGIN = 1.0  # the odds that both parts have one origin
-
-
-def spaced(batch: Batch) -> Array:
-    found = np.zeros(len(batch.status), bool)
-    for rows, points in batch.marked:
-        found[rows] = (points == ord(" ")).any(axis=0)
-    return found
 
 
 def parts_in(form: str) -> list[str]:
@@ -26,11 +18,13 @@ def parts_in(form: str) -> list[str]:
 
 def parts_of(names: Sequence[str]) -> dict[int, tuple[str, str]]:
     """The first and the last part of each name that has several, by its place."""
-    found = {}
-    for place, form in enumerate(text.normalize(text.END.join(names)).split(text.END)):
-        if len(parts := parts_in(form)) > 1:
-            found[place] = parts[0], parts[-1]
-    return found
+    places = list(compress(count(), map(not_, map(str.isalpha, names))))
+    forms = text.normalize(text.END.join(map(names.__getitem__, places))).split(text.END)
+    return {
+        place: (parts[0], parts[-1])
+        for place, form in zip(places, forms, strict=False)
+        if " " in form and len(parts := parts_in(form)) > 1
+    }
 
 
 def joined_evidence(first: Array, last: Array) -> Array:

@@ -5,7 +5,6 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
-from onoma.names.batch import BATCH_SIZE
 from onoma.parsing.people import People
 
 T = TypeVar("T")
@@ -22,7 +21,7 @@ def thread_count() -> int:
 def on_all_cores(work: Callable[[People], T], people: People) -> Iterator[T]:
     """The work's result for each batch, in order."""
     batches = (batch for _, batch in people.batches())
-    if len(people) <= BATCH_SIZE or (threads := thread_count()) < 2:
+    if len(people) <= people.batch_size or (threads := thread_count()) < 2:
         yield from map(work, batches)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -143,7 +143,7 @@ def explain(
         first_value, second_value = values.ravel()[[first, second]].clip(1e-44).tolist()
         return math.log(first_value / second_value)
 
-    # Each part is worked out by itself, so their sum is a check of them all.
+    # The spelling's parts are read off the table. The others are what each later step changes.
     batch = encode_one(name)
     lexicon = scorer.lexicon
     entry = int(lexicon.entries(batch)[0]) if lexicon else 0

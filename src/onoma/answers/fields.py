@@ -13,6 +13,8 @@ from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
+from onoma.names.batch import Texts
+from onoma.names.coded import Coded
 from onoma.names.text import NOT_A_NAME, STATUSES, answered
 from onoma.parsing.people import People, Rows
 
@@ -36,8 +38,8 @@ class Choice(NamedTuple):
         """With no more values than rows."""
         if len(self.values) <= max(len(self.codes), _FEW_VALUES):
             return self
-        places = np.where(self.codes < 0, -1, np.arange(len(self.codes)))
-        return Choice(places, list(map(self.values.__getitem__, self.codes.tolist())))
+        used = Coded(cast(Texts, self.values), self.codes.clip(0))[:]
+        return Choice(np.where(self.codes < 0, -1, used.codes), used.values)
 
 
 # An array holds probabilities, with NaN for a missing value, or counts, with -1.
@@ -163,8 +165,10 @@ def prediction_fields(scorer: Scorer, rows: Rows, request: Request) -> dict[str,
         }
     if request.surname:
         status = cast(Choice, fields["origin_status"]).codes
-        shown = np.where(status < NOT_A_NAME, np.arange(len(people)), -1)
-        fields["origin_surname"] = Choice(shown, people.surnames)
+        surnames = Coded.of(people.surnames)
+        fields["origin_surname"] = Choice(
+            np.where(status < NOT_A_NAME, surnames.codes, -1), surnames.values
+        )
     fields = taken(fields, rows.places)
     if rows.cells is not None:
         places = np.arange(len(rows.cells))

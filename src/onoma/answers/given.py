@@ -1,16 +1,19 @@
 """Given names, as evidence of the surname's origin."""
 
+import functools
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
-from onoma.arrays import Array, row_maxima, row_sums
+from onoma.arrays import Array, are_among, row_maxima, row_sums
 from onoma.models import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text
-from onoma.names.batch import Batch, cleaned, encode, script_code
+from onoma.names.batch import Batch, Texts, encode, script_code
+from onoma.names.coded import Coded
+from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
 from onoma.names.vectorizer import Vectorizer
 from onoma.parsing import words
@@ -21,6 +24,11 @@ _MIDDLE_WEIGHT = 0.5  # of a middle name, against the first
 # A given name in these scripts counts twice. 林 健太 and 林志强 live where their names are from.
 _AT_HOME = (script_code("Han"), script_code("Kana"))
 _HARDLY_ALLOWED = 0.01  # of the best origin's evidence
+
+
+@functools.cache
+def _not_given() -> Array:
+    return name_keys(encode([word for word in words.NOT_GIVEN if word.isascii()]))[0]  # type: ignore[no-any-return]
 
 
 class Fits(NamedTuple):
@@ -64,18 +72,21 @@ class GivenNames:
         return fit
 
     def fits(self, given: Sequence[Any]) -> Fits:
-        names = cleaned(given)
-        rows = {"": 0}
-        first, middle = {}, {}
-        for name in dict.fromkeys(names):
-            found = words.telling_words(name) or [""]
-            first[name] = rows.setdefault(found[0], len(rows))
-            if len(found) > 1:
-                middle[name] = rows.setdefault(found[1], len(rows))
-        firsts = np.fromiter(map(first.__getitem__, names), np.intp, len(names))
-        middles = np.array([middle.get(name, 0) for name in names]) if middle else firsts * 0
-        batch = encode(list(rows))
-        return Fits(self.fit_of(batch), firsts, middles, np.isin(batch.scripts, _AT_HOME))
+        names = Coded.of(given)
+        words_of = [
+            [name] if len(name) > 3 and name.isalpha() else words.telling_words(name)
+            for name in names.values
+        ]
+        firsts = ["", *(own[0] if own else "" for own in words_of)]
+        with_middle = [place for place, own in enumerate(words_of) if len(own) > 1]
+        batch = encode(Texts(firsts + [words_of[place][1] for place in with_middle]))
+        telling = (batch.status != text.EMPTY) & ~are_among(name_keys(batch)[0], _not_given())
+        rows, middles = np.arange(len(telling)) * telling, np.zeros(len(words_of), np.intp)
+        middles[with_middle] = rows[len(firsts) :]
+        at_home = np.isin(batch.scripts, _AT_HOME)
+        return Fits(
+            self.fit_of(batch), names.spread(rows[1 : len(firsts)]), names.spread(middles), at_home
+        )
 
     def _say(self, fit: Array, around: Array | None) -> Array:
         """`around` is each row's mix of labels where its bearer lives, if that is known."""
@@ -84,7 +95,7 @@ class GivenNames:
             says = np.float32(self.local) * of_place + np.float32(1 - self.local) * fit
         else:  # format 2
             says = fit
-        says = np.float32(self.floor) + says / row_maxima(fit)
+        says = np.float32(self.floor) + says * (1 / row_maxima(fit))
         powered: Array = np.exp(np.float32(self.weight) * np.log(says))
         return powered
 
@@ -92,22 +103,27 @@ class GivenNames:
         """[people, labels]: what each one's given names multiply the surname's evidence by.
         `countries` are their rows in `mixes`, and below 0 for none."""
 
-        def says(people: Array, names: Array) -> Array:
-            own: Array = anywhere[names[people]]
-            if countries is not None and self.neighbours is not None:
-                placed = people[countries[people] >= 0]
-                own[countries[people] >= 0] = self._say(
-                    fits.table[names[placed]], mixes[countries[placed]]
-                )
+        anywhere = self._say(fits.table, None)
+        if self.neighbours is not None:
+            anywhere[fits.at_home] **= 2
+        anywhere[0] = 1
+
+        def says(names: Array, places: Array | None) -> Array:
+            own: Array = anywhere.take(names, 0)
+            if places is not None and self.neighbours is not None:
+                placed = np.flatnonzero((places >= 0) & (names > 0))
+                own[placed] = self._say(fits.table[names[placed]], mixes[places[placed]])
+                own[placed[fits.at_home[names[placed]]]] **= 2
             return own
 
-        anywhere = self._say(fits.table, None)
-        factors = says(np.arange(len(fits.firsts)), fits.firsts)
-        if self.neighbours is not None and fits.at_home.any():
-            factors[fits.at_home[fits.firsts]] **= 2
-        with_middle = np.flatnonzero(fits.middles)
-        factors[with_middle] *= says(with_middle, fits.middles) ** np.float32(_MIDDLE_WEIGHT)
-        factors[fits.firsts == 0] = 1
+        factors, with_middle = (
+            says(fits.firsts, countries),
+            np.flatnonzero(fits.middles * fits.firsts),
+        )
+        places = None if countries is None else countries[with_middle]
+        factors[with_middle] *= says(fits.middles[with_middle], places) ** np.float32(
+            _MIDDLE_WEIGHT
+        )
         return factors
 
     def combined(self, evidence: Array, factors: Array) -> Array:
@@ -117,7 +133,7 @@ class GivenNames:
             barred = evidence < _HARDLY_ALLOWED * evidence[rows, best, None]
             factors = np.where(barred, np.minimum(factors, factors[rows, best, None]), factors)
         joint: Array = evidence * factors
-        joint /= row_sums(joint)
+        joint *= 1 / row_sums(joint)
         return joint
 
     def with_say_of(self, other: Self) -> Self:

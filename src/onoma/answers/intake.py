@@ -2,29 +2,29 @@
 
 from collections import Counter
 from collections.abc import Collection, Sequence
-from contextlib import suppress
 from dataclasses import replace
-from itertools import chain
-from types import NoneType
-from typing import Any
+from itertools import accumulate, chain
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from onoma.answers.folder import shipped
 from onoma.answers.scorer import Scorer
-from onoma.arrays import Array, distinct
+from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Texts, cleaned
+from onoma.names.batch import Texts
+from onoma.names.coded import Coded
 from onoma.parsing import screening
 from onoma.parsing.columns import holds_full_names
-from onoma.parsing.people import Names, People, Rows, Style, as_column, take
-from onoma.parsing.reader import NameReader
-from onoma.parsing.several import Splitter
+from onoma.parsing.people import Names, People, Rows, Style, as_column
+
+if TYPE_CHECKING:  # most calls have surnames alone, and start more quickly without the parser
+    from onoma.parsing.reader import NameReader
 
 _FULL_NAMES_AT_ONCE = 1 << 17  # more share more words, and take more memory
 
 
-def name_reader(scorer: Scorer | None = None) -> NameReader:
+def name_reader(scorer: Scorer | None = None) -> "NameReader":
     """The model's own, or else the shipped one's."""
     reader = (scorer and scorer.name_reader) or shipped().name_reader
     assert reader
@@ -58,16 +58,9 @@ def check_given(scorer: Scorer, style: Style) -> None:
         )
 
 
-def _distinct_texts(cells: Sequence[Any]) -> tuple[Texts, Array]:
-    with suppress(TypeError):  # a cell that cannot be hashed, which `cleaned` refuses
-        names, places = distinct(cells)
-        if set(map(type, names)) <= {str, NoneType}:  # and no numbers, since 1 would equal True
-            return cleaned(names), places
-    names, places = distinct(cleaned(cells))
-    return Texts(names), places
-
-
 def _split_cells(scorer: Scorer, typed: People, style: Style) -> tuple[People, Array]:
+    from onoma.parsing.several import Splitter
+
     splitter = Splitter(style.separator or "", name_reader(scorer) if style.order else None)
     cells, names, given = splitter.split(typed.surnames, typed.given)
     owners = np.array(cells, np.intp)
@@ -75,50 +68,71 @@ def _split_cells(scorer: Scorer, typed: People, style: Style) -> tuple[People, A
     return People(names, countries, None if typed.given is None else given), owners
 
 
+def _joined(columns: Sequence[Coded]) -> Coded:
+    starts = accumulate((len(column.values) for column in columns), initial=0)
+    codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
+    return Coded(Texts(chain(*(column.values for column in columns))), np.concatenate(codes))
+
+
 def _taken_apart(scorer: Scorer, names: Texts, style: Style) -> People:
+    """One person for each name."""
     if style.order is None:
         surnames, status = screening.screen(names)
-        return People(surnames, status=status)
+        return People(Coded(surnames, np.arange(len(names))), status=status)
     starts = range(0, len(names) or 1, _FULL_NAMES_AT_ONCE)
     pieces = (Texts(names[start : start + _FULL_NAMES_AT_ONCE]) for start in starts)
     parts = [name_reader(scorer).split(piece, style.order) for piece in pieces]
-    surnames, given = (Texts(chain(*(part[n] for part in parts))) for n in (0, 1))
-    status, orders = (np.concatenate([part[n] for part in parts]) for n in (2, 3))
-    return People(surnames, None, None if style.surname_only else given, status, orders)
+    last, first, statuses, orders = zip(*parts, strict=True)
+    given = None if style.surname_only else _joined(first)
+    return People(_joined(last), None, given, np.concatenate(statuses), np.concatenate(orders))
+
+
+def _without_markers(cells: Sequence[Any], markers: Collection[str]) -> tuple[Coded, int]:
+    """With each marker of a missing value made blank, and how many there were."""
+    column = Coded.of(cells)
+    if not (found := set(filter(None, markers))) or found.isdisjoint(column.values):
+        return column, 0
+    marked = np.fromiter(map(found.__contains__, column.values), bool, len(column.values))
+    values = Texts("" if name in found else name for name in column.values)
+    return Coded(values, column.codes), int(column.spread(marked).sum())
+
+
+def _distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
+    """One row of each kind, sorted by the first column, and each row's place among those."""
+    keys = np.zeros(len(columns[0]), np.int64)
+    for column in columns:
+        if int(keys.max(initial=0)) * (size := int(column.max(initial=0)) + 3) > 1 << 62:
+            keys = np.unique(keys, return_inverse=True)[1]
+        keys = keys * size + column + 2  # a country's row may be -2
+    kinds, places = np.unique(keys, return_inverse=True)
+    rows = np.empty(len(kinds), np.intp)
+    rows[places] = np.arange(len(places))
+    return rows, places
 
 
 def read_rows(scorer: Scorer, typed: People, style: Style, missing: Collection[str] = ()) -> Rows:
-    """Screened, with any cells split and any full names taken apart. Each different name is read once.
-    `missing` are the markers of a missing value."""
+    """Screened, with any cells split and any full names taken apart. Every door comes through here, so
+    that each different name is read once. `missing` are the markers of a missing value."""
     cells = None
     if style.separator:
         typed, cells = _split_cells(scorer, typed, style)
-    names, places = _distinct_texts(typed.surnames)
-    markers = int(_blank(names, missing).take(places).sum()) if missing else 0
-    people = _taken_apart(scorer, names, style)
-
-    keys, columns = places, {}
-    if typed.countries is not None and len(places):
-        keys = keys * (np.ptp(typed.countries) + 1) + typed.countries - typed.countries.min()
+    names, markers = _without_markers(typed.surnames, missing)
+    people, places = _taken_apart(scorer, names.values, style), names.codes
+    given = None
     if typed.given is not None and not style.surname_only:
-        given, of_row = _distinct_texts(typed.given)
-        _blank(given, missing)
-        keys = keys * len(given) + of_row
-        columns["given"] = screening.screen(given)[0], of_row
-    if keys is not places:
-        _, firsts, of_key = np.unique(keys, return_index=True, return_inverse=True)
-        details = {name: take(values, own[firsts]) for name, (values, own) in columns.items()}
-        countries = None if typed.countries is None else typed.countries[firsts]
-        people, places = (
-            replace(people.take(places[firsts]), countries=countries, **details),
-            of_key,
+        given, _ = _without_markers(typed.given, missing)
+        given = Coded(screening.screen(given.values)[0], given.codes)
+
+    if style.order or given is not None or typed.countries is not None:
+        # With the bearers of a surname side by side, it is scored in one batch alone.
+        details = (given and given.codes, typed.countries)
+        columns = [Coded.of(people.surnames).codes[places], places]
+        rows, of_row = _distinct_rows(
+            columns + [own for own in details if isinstance(own, np.ndarray)]
+        )
+        people, places = people.part(places[rows]), of_row
+        countries = None if typed.countries is None else typed.countries[rows]
+        people = replace(
+            people, countries=countries, given=people.given if given is None else given[rows]
         )
     return Rows(people, places, cells, () if cells is None else typed.surnames, markers)
-
-
-def _blank(names: Texts, markers: Collection[str]) -> Array:
-    """In place. Returns which they were."""
-    found = np.zeros(len(names), bool)
-    for marker in (frozenset(markers) - {""}).intersection(names) if markers else ():
-        found[place := names.index(marker)], names[place] = True, ""
-    return found

@@ -7,8 +7,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from onoma.arrays import Array
-from onoma.names.batch import PLAIN, SYMBOLS, Batch, gram_matrix, script_code, script_names
-from onoma.names.text import LATIN
+from onoma.names.batch import SYMBOLS, Batch, gram_matrix, script_names
 
 _ORDER = 3
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -52,12 +51,10 @@ class Plausibility(NamedTuple):
     def doubts(self, batch: Batch) -> Array:
         """Which names read more like mashing than nearly all training names do."""
         scores = self._scores(batch)
-        doubted = np.zeros(len(scores), bool)
-        low = np.flatnonzero(scores < max(self.limits.values()))
-        scripts = batch.scripts[low]
-        for script, limit in self.limits.items():
-            within = (scripts == script_code(script)) | ((scripts == PLAIN) & (script == LATIN))
-            doubted[low[within & (scores[low] < limit)]] = True
+        doubted: Array = scores < max(self.limits.values())
+        low = np.flatnonzero(doubted)
+        limits = [self.limits.get(script, -np.inf) for script in script_names(batch.scripts[low])]
+        doubted[low] = scores[low] < np.array(limits, np.float32)
         return doubted
 
     @classmethod

@@ -2,7 +2,8 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from itertools import chain
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
 
@@ -15,15 +16,17 @@ from onoma.answers.priors import prior_from_shares
 from onoma.arrays import Array, row_maxima
 from onoma.models import Model
 from onoma.names import text
-from onoma.names.batch import Batch, cleaned, encode
+from onoma.names.batch import Batch, Texts, encode
+from onoma.names.coded import Coded
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import LISTED_BEARERS, PROOF_OF_A_NAME, Lexicon
 from onoma.names.vectorizer import Vectorizer
-from onoma.parsing.agreement import Names
 from onoma.parsing.people import People
-from onoma.parsing.reader import NameReader
 from onoma.parsing.screening import are_placeholders
 from onoma.parsing.words import JOINERS
+
+if TYPE_CHECKING:
+    from onoma.parsing.reader import NameReader
 
 
 class Evidence(NamedTuple):
@@ -39,6 +42,12 @@ class Answers(NamedTuple):
     probabilities: Array  # [people, labels]; the row of a name with no answer means nothing
     status: Array
     bearers: Array  # of each surname, in the lexicon
+
+
+def _with_screening(status: Array, people: People) -> Array:
+    if people.status is None:
+        return status
+    return np.where(text.answered(people.status), status, people.status)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -64,8 +73,11 @@ class Scorer:
         return self.model.holds_names or self.lexicon is not None or self.given is not None
 
     @cached_property
-    def name_reader(self) -> NameReader | None:
+    def name_reader(self) -> "NameReader | None":
         """Only a model of the world corpus knows enough names to take full ones apart."""
+        from onoma.parsing.agreement import Names
+        from onoma.parsing.reader import NameReader
+
         given = self.given
         if not (given and given.name_orders and self.lexicon):
             return None
@@ -79,16 +91,19 @@ class Scorer:
     def with_prior(self, shares: Any) -> Self:
         return replace(self, prior=prior_from_shares(shares, self.labels, self.groups, self.prior))
 
-    def statuses(self, people: People, batch: Batch, keys: Array) -> Array:
-        """Each name's status, as far as it is known before scoring."""
+    def statuses(self, people: People) -> Array:
+        """Each person's status, as far as it is known before scoring."""
+        surnames = Coded.of(people.surnames)
+        batch = encode(surnames.values)
+        return _with_screening(surnames.spread(self._statuses(batch, name_keys(batch))), people)
+
+    def _statuses(self, batch: Batch, keys: Array) -> Array:
         status = self.vectorizer.statuses(batch)
         if self.lexicon and (unread := status == text.UNKNOWN_SCRIPT).any():
             bearers = self.lexicon.bearers[self.lexicon.entries(batch, keys)]
             status[unread & (bearers >= LISTED_BEARERS)] = text.OK
         status[are_placeholders(keys[0]) & (status == text.OK)] = text.NOT_A_NAME
-        if people.status is None:
-            return status
-        return np.where(text.answered(people.status), status, people.status)
+        return status
 
     def surname_evidence(self, batch: Batch, keys: Array | None = None) -> tuple[Array, Array]:
         """[names, labels] evidence of each name taken whole, and its bearers."""
@@ -107,36 +122,39 @@ class Scorer:
         evidence, bearers = self.surname_evidence(batch)
         return self.calibration.probabilities(evidence, self.prior), bearers
 
-    def _score_by_parts(self, people: People, rows: Array, evidence: Array) -> None:
-        parts = compounds.parts_of(cleaned([people.surnames[row] for row in rows.tolist()]))
+    def _of_surnames(self, names: Texts) -> Evidence:
+        parts = compounds.parts_of(names) if self.by_parts else {}
+        batch = encode(
+            Texts(chain(names, *parts.values()))
+        )  # at once, since each call has a fixed cost
+        keys = name_keys(batch)
+        status = self._statuses(batch, keys)
+        evidence, bearers = self.surname_evidence(batch, keys)
         if parts:
-            of_parts, _ = self.surname_evidence(
-                encode([p for pair in parts.values() for p in pair])
-            )
-            evidence[rows[list(parts)]] = compounds.joined_evidence(of_parts[::2], of_parts[1::2])
+            rows = np.fromiter(parts, np.intp)
+            unknown = (bearers[rows] < compounds.KNOWN_WHOLE) & (status[rows] == text.OK)
+            first, last = evidence[len(names) :: 2][unknown], evidence[len(names) + 1 :: 2][unknown]
+            evidence[rows[unknown]] = compounds.joined_evidence(first, last)
+        mashed = self.plausibility.doubts(batch) & (bearers < PROOF_OF_A_NAME)
+        status[mashed & (status == text.OK)] = text.UNCERTAIN
+        columns = (evidence, status, bearers, self.calibration.thresholds(bearers > 0))
+        return Evidence(*(column[: len(names)] for column in columns))
 
     def given_factors(self, fits: Fits, countries: Array | None) -> Array:
         assert self.given
         return self.given.factors(fits, countries, self.countries and self.countries.mixes)
 
     def read(self, people: People) -> Evidence:
-        batch = encode(people.surnames)
-        keys = name_keys(batch)
-        status = self.statuses(people, batch, keys)
-        evidence, bearers = self.surname_evidence(batch, keys)
-        thresholds = self.calibration.thresholds(bearers > 0)
-        mashed = self.plausibility.doubts(batch) & (bearers < PROOF_OF_A_NAME)
-        if self.by_parts:
-            unknown = (bearers < compounds.KNOWN_WHOLE) & (status == text.OK)
-            self._score_by_parts(
-                people, np.flatnonzero(compounds.spaced(batch) & unknown), evidence
-            )
+        surnames = Coded.of(people.surnames)
+        evidence, status, bearers, thresholds = map(
+            surnames.spread, self._of_surnames(surnames.values)
+        )
+        if people.status is not None:
+            status = _with_screening(np.maximum(status, people.status), people)
         if self.given and people.given is not None:
             fits = self.given.fits(people.given)
             evidence = self.given.combined(evidence, self.given_factors(fits, people.countries))
             thresholds[fits.firsts > 0] = self.given.threshold
-        doubted = mashed if people.status is None else mashed | (people.status == text.UNCERTAIN)
-        status[doubted & (status == text.OK)] = text.UNCERTAIN
         return Evidence(evidence, status, bearers, thresholds)
 
     def likelihoods(self, people: People) -> Array:

@@ -1,6 +1,8 @@
 """`evaluate`."""
 
-from typing import TYPE_CHECKING, Any
+from collections import Counter
+from collections.abc import Iterable
+from typing import IO, TYPE_CHECKING, Any
 
 import click
 
@@ -12,8 +14,12 @@ if TYPE_CHECKING:
     import pandas as pd
 
     from onoma.answers.scorer import Scorer
+    from onoma.cli.source import Source
+    from onoma.evaluation.metrics import Outcomes
 
-_OVERALL = "(all)"
+_OVERALL, _LACKING = "(all)", ""
+_DETAILS = ("given", "residence")
+_CHUNKS_AT_ONCE = 2
 
 
 def _with_countries_matched(labels: "pd.Series", known: list[str], model: "Scorer") -> "pd.Series":
@@ -31,26 +37,84 @@ def _with_countries_matched(labels: "pd.Series", known: list[str], model: "Score
     return labels.map({label: matched.get(label, label) for label in labels.unique()})
 
 
-def _in_model_labels(rows: "pd.DataFrame", scorer: "Scorer") -> "pd.DataFrame":
-    """The rows whose label the model has, in its spelling. The others are named."""
-    from onoma.prepare.normalize import apply_label_map
+def _in_model_labels(sizes: "pd.Series", maps: tuple[str, ...], scorer: "Scorer") -> dict[str, str]:
+    """`sizes` are the rows of each label as it was typed. Gives those that the model has in its own
+    spelling, and names the others."""
+    from onoma.cli.maps import read_maps
+    from onoma.prepare.normalize import apply_label_map, merge_label_spellings
 
-    labels = [*scorer.groups.values(), *scorer.labels]
-    respelt = apply_label_map(rows["label"], {label: label for label in labels})
-    rows = rows.assign(label=_with_countries_matched(respelt, labels, scorer))
-    known = rows["label"].isin(labels)
-    if not known.all():
-        lacking = ", ".join(
-            f"{label} ({size:,})" for label, size in rows["label"][~known].value_counts().items()
-        )
+    typed = sizes.sort_values(ascending=False).index.to_series().astype("str")
+    labels, _ = merge_label_spellings(apply_label_map(typed, read_maps(maps)))
+    labels = labels[labels != ""]
+    ours = [*scorer.groups.values(), *scorer.labels]
+    labels = _with_countries_matched(
+        apply_label_map(labels, {own: own for own in ours}), ours, scorer
+    )
+    if len(lacking := sizes.groupby(labels[~labels.isin(ours)]).sum().sort_values(ascending=False)):
+        named = ", ".join(f"{label} ({size:,})" for label, size in lacking.items())
         say(
-            f"Left out {(~known).sum():,} rows with labels that the model lacks: {lacking}. Map them with --map."
+            f"Left out {lacking.sum():,} rows with labels that the model lacks: {named}. Map them with --map."
         )
-    if not known.any():
-        raise OnomaError(
-            "none of the file's labels is one of the model's. `onoma info` lists those"
+        if not labels.isin(ours).any():
+            raise OnomaError(
+                "none of the file's labels is one of the model's. `onoma info` lists those"
+            )
+    return dict(labels.where(labels.isin(ours), _LACKING).items())  # type: ignore[arg-type]
+
+
+def _spooled(pieces: "Iterable[pd.DataFrame]", spool: IO[bytes]) -> "tuple[pd.Series, int, int]":
+    """How each row is scored depends on which labels the whole file has, so its rows wait on disk.
+    Returns the usable rows of each label, and how many rows and pieces there are."""
+    import pickle
+
+    import pandas as pd
+
+    from onoma.names.text import normalize_all
+
+    sizes: Counter[str] = Counter()
+    total = count = 0
+    for rows in pieces:
+        codes, surnames = rows["surname"].factorize()
+        rows = rows.assign(form=pd.Index(normalize_all(surnames.tolist()))[codes])
+        total, count = total + len(rows), count + 1
+        rows = rows[(rows["form"] != "") & (rows["count"] > 0)]
+        sizes.update(rows["label"].value_counts().to_dict())  # type: ignore[arg-type]
+        pickle.dump(rows, spool)
+    spool.seek(0)
+    return pd.Series(sizes, dtype=int), total, count
+
+
+def _outcomes(
+    pieces: "Iterable[pd.DataFrame]", labels: dict[str, str], scorer: "Scorer", source: "Source"
+) -> "tuple[Outcomes, Outcomes]":
+    """Of each spelling once, and of their bearers. All that is kept of a row is a number for its spelling."""
+    import numpy as np
+    import pandas as pd
+
+    from onoma.evaluation.metrics import Outcomes
+
+    among, seen = list(set(labels.values()) - {_LACKING}), np.zeros(1, np.uint64)
+    so_far: list[Outcomes] = []
+    for rows in pieces:
+        rows = rows.assign(label=rows["label"].map(labels).fillna(_LACKING))
+        alike = [name for name in ("label", "form", *_DETAILS) if name in rows]
+        rows = (
+            rows[rows["label"] != _LACKING]
+            .groupby(alike, as_index=False, sort=False)
+            .agg({"surname": "first", "count": "sum"})
         )
-    return rows[known]
+        keys = pd.util.hash_pandas_object(rows[alike], index=False, categorize=False).to_numpy()
+        new = seen.take(seen.searchsorted(keys), mode="clip") != keys
+        seen = np.sort(np.concatenate([seen, keys[new]]), kind="stable")
+        others = (rows[name].tolist() if name in rows else None for name in _DETAILS)
+        read = source.rows(scorer, source.typed(scorer, rows["surname"].tolist(), *others))
+        source.note(scorer, read, source.file)
+        if read.cells is not None:
+            rows, new = rows.iloc[read.cells], new[read.cells]
+        found = Outcomes.of(scorer, rows, read.people.part(read.places), among=among)
+        both = (found.weighted(new), found.weighted(rows["count"]))
+        so_far = [own.condensed(*so_far[place : place + 1]) for place, own in enumerate(both)]
+    return so_far[0], so_far[1]
 
 
 @click.command(cls=Command)
@@ -75,55 +139,35 @@ def evaluate(
     **chosen: Any,
 ) -> None:
     """Score the model on your own labelled names."""
-    import pandas as pd
+    import pickle
+    import tempfile
 
-    from onoma.cli.maps import read_maps
     from onoma.cli.source import Source
-    from onoma.evaluation.metrics import Outcomes
-    from onoma.names import text
-    from onoma.prepare.normalize import apply_label_map, merge_label_spellings
-    from onoma.tables.labelled import read_labelled
+    from onoma.tables.labelled import labelled_pieces
     from onoma.tables.printing import write_lines, write_rows
 
     scorer, source = options.open_model(model, family_file), Source(**chosen)
     source.check(scorer)
-    details = {
-        "given": (source.given_column, "--given-column"),
-        "residence": (source.country_column, "--country-column"),
-    }
-    rows = read_labelled(
-        source.file,
-        source.options(weight),
-        source.column or "",
-        label_column or "",
-        source.missing,
-        (),
-        details | {"count": (weight, "--weight")},
-    )
-    labels, _ = merge_label_spellings(apply_label_map(rows["label"], read_maps(maps)))
-    codes, surnames = rows["surname"].factorize()
-    forms = pd.Index(text.normalize_all(surnames.tolist()))
-    rows = rows.assign(form=forms[codes], label=labels)
-    usable = (rows["form"] != "") & (rows["label"] != "") & (rows["count"] > 0)
-    if not usable.any():
-        raise OnomaError(f"no row of {source.file} has a name, a label and a count above 0")
-    if not usable.all():
-        say(f"Left out {(~usable).sum():,} rows with no name, no label or a count of 0.")
-    rows = _in_model_labels(rows[usable], scorer)
-    alike = [name for name in ("label", "form", *details) if name in rows]
-    rows = rows.groupby(alike, as_index=False, sort=False).agg({"surname": "first", "count": "sum"})
-    others = (rows[name].tolist() if name in rows else None for name in details)
-    read = source.rows(scorer, source.file, rows["surname"].tolist(), *others)
-    rows, scored = (
-        rows if read.cells is None else rows.iloc[read.cells],
-        read.people.take(read.places),
-    )
+    named = ((source.given_column, "--given-column"), (source.country_column, "--country-column"))
+    columns = dict(zip(_DETAILS, named, strict=True)) | {"count": (weight, "--weight")}
+    pieces = labelled_pieces(
+        source.file, source.options(weight), source.column or "", label_column or "", source.missing,
+        chosen=columns, chunks_at_once=_CHUNKS_AT_ONCE,
+    )  # fmt: skip
+    with tempfile.TemporaryFile() as spool:
+        sizes, total, count = _spooled(pieces, spool)
+        if not (labels := _in_model_labels(sizes, maps, scorer)):
+            raise OnomaError(f"no row of {source.file} has a name, a label and a count above 0")
+        if unusable := total - sizes[list(labels)].sum():
+            say(f"Left out {unusable:,} rows with no name, no label or a count of 0.")
+        spellings, people = _outcomes(
+            (pickle.load(spool) for _ in range(count)), labels, scorer, source
+        )
     source.say_unknown_countries()
 
-    spellings = Outcomes.of(scorer, rows, scored)
-    people = spellings.weighted(rows["count"])
     outcomes = people if weight else spellings
     figures, by_label = outcomes.headline(), outcomes.by_label()
+    by_label["rows"] = spellings.support.round().astype(int)[outcomes.support > 0]
     if format == "table":
         write_rows(
             ["figure", "spellings", "people"],
@@ -135,7 +179,7 @@ def evaluate(
     else:
         overall = [
             _OVERALL,
-            len(rows),
+            int(by_label["rows"].sum()),
             *by_label[["recall", "precision", "f1"]].mean(),
             *figures.values(),
         ]

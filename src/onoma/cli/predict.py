@@ -60,9 +60,9 @@ def _write_tagged(
             prefix + name: own for name, own in prediction_fields(scorer, rows, request).items()
         }
 
-    blank = fields(source.rows(scorer, table.name, []))
+    blank = fields(source.rows(scorer, source.typed(scorer, [])))
     statuses = np.zeros(len(STATUSES), np.int64)
-    blocks = source.read(scorer, table)
+    blocks = source.read(scorer, table, fields)
     if clashes := [name for name in blank if label_key(name) in map(label_key, table.header)]:
         raise OnomaError(
             f"{table.name} already has a column {clashes[0]!r}. Name the new ones apart, as with --prefix onoma_"
@@ -70,11 +70,10 @@ def _write_tagged(
 
     def pieces() -> Iterator[tuple[Any, Any]]:
         for block in blocks:
-            added = fields(block.rows)
+            added = block.result
             codes = added[f"{prefix}origin_status"].codes
             statuses[:] += np.bincount(codes, minlength=len(statuses))
             yield from ((chunk, taken(added, rows)) for chunk, rows in block.pieces())
-            del block, added  # before the next is read
 
     write_table(table, blank, pieces(), to)
     return f"{statuses.sum():,} rows: {source.summary(statuses)}.{source.order_advice()}"

@@ -6,10 +6,7 @@ from pathlib import Path
 from onoma.answers.priors import EQUAL
 from onoma.answers.scorer import Scorer
 from onoma.cli.source import Source
-from onoma.cli.tallying import tally_file
 from onoma.errors import OnomaError
-from onoma.estimates.shares import estimated_prior
-from onoma.estimates.tally import Tally
 from onoma.tables import columns, headers
 from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
@@ -58,6 +55,10 @@ def with_chosen_prior(
         return _from_file(scorer, prior)
     if not (Path(source.file).is_file() or Path(source.file).is_dir()):
         raise OnomaError("--prior estimate reads its input twice, so it needs a file, not a pipe")
+    from onoma.cli.tallying import tally_file
+    from onoma.estimates.shares import estimated_prior
+    from onoma.estimates.tally import Tally
+
     tally = Tally(scorer)
     tally_file(tally, scorer, source, weight=weight)
     shares = estimated_prior(tally)

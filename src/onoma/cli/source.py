@@ -1,10 +1,10 @@
 """A user's table as a stream of people."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate, chain, islice, pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -13,18 +13,17 @@ from onoma.answers.countries import describe_unknown
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.cli.progress import collector_paused, progress
+from onoma.cli.workers import in_workers
 from onoma.errors import OnomaError, say
 from onoma.names import text
-from onoma.parsing.grammar import Order
-from onoma.parsing.people import People, Rows, Style
-from onoma.parsing.reader import ORDERS
+from onoma.parsing.people import ORDERS, Order, People, Rows, Style
 from onoma.tables import columns, headers
-from onoma.tables.cells import blank_markers, names_in
+from onoma.tables.cells import names_in
 from onoma.tables.table import NA_VALUES, Chunk, ReadOptions, Table
 
 FULL_NAME_ADVICE = "Add --full-name to take them apart, or --no-full-name to score them whole"
 _ENOUGH_FOR_AN_ORDER, _PLAINLY_ONE_ORDER = 20, 0.85
-_CHUNKS_AT_ONCE = 8
+_CHUNKS_AT_ONCE = 4
 _CHARACTERS_AT_ONCE, _OTHER_CHARACTERS = 8_000_000, 400  # in all; and allowed for the rest of a row
 
 
@@ -33,6 +32,7 @@ class Block(NamedTuple):
 
     chunks: list[Chunk]
     rows: Rows
+    result: Any  # of the work that was asked for
 
     def column(self, place: int) -> list[str]:
         return list(chain.from_iterable(chunk.column(place) for chunk in self.chunks))
@@ -123,30 +123,33 @@ class Source:
         if self.given_column:
             intake.check_given(scorer, self.style)
 
-    def rows(
+    def typed(
         self,
         scorer: Scorer,
-        place: str,
         names: list[str],
         given: list[str] | None = None,
         countries: list[str] | None = None,
-    ) -> Rows:
-        """Some cells' people, ready to score. `place` is what a message calls the names."""
+    ) -> People:
         country = self.country if countries is None else countries
-        known = intake.country_rows(scorer, country, len(names), self.unknown_countries)
-        rows = intake.read_rows(scorer, People(names, known, given), self.style, self.missing)
+        return People(
+            names, intake.country_rows(scorer, country, len(names), self.unknown_countries), given
+        )
+
+    def rows(self, scorer: Scorer, typed: People) -> Rows:
+        return intake.read_rows(scorer, typed, self.style, self.missing)
+
+    def note(self, scorer: Scorer, rows: Rows, place: str) -> None:
+        """For the summary. `place` is what a message calls the names."""
         self.markers += rows.markers
         if self.full_name is None and not self._checked and any(rows.people.surnames):
             self._checked = True
-            typed = blank_markers(list(rows.texts or names), self.missing)[0]
-            if intake.look_like_full_names(typed, scorer):
+            if intake.look_like_full_names(list(rows.people.surnames[rows.places]), scorer):  # type: ignore[call-overload]
                 raise OnomaError(f"{place} holds full names. {FULL_NAME_ADVICE}")
         if rows.people.orders is not None:
             counts = np.bincount(rows.people.orders[rows.places], minlength=len(ORDERS)).tolist()
             self._orders.update(dict(zip(ORDERS[1:], counts[1:], strict=True)))
-        return rows
 
-    def read(self, scorer: Scorer, table: Table) -> Iterator[Block]:
+    def read(self, scorer: Scorer, table: Table, work: Callable[[Rows], Any]) -> Iterator[Block]:
         """The columns are found at once, before any row is read."""
         place = columns.require_column(table, headers.SURNAME, self.column, "--column")
         others = [
@@ -155,28 +158,41 @@ class Source:
         ]
         if table.guessed_header:
             raise columns.unclear_header(table)
-        self.check(scorer)
-        self.what_was_read = columns.what_was_read(table, place)
-        return self._read(scorer, table, place, others)
+        return self.blocks(scorer, table, [place, *others], work)
 
-    def _read(
-        self, scorer: Scorer, table: Table, place: int, others: list[int | None]
+    def blocks(
+        self, scorer: Scorer, table: Table, places: list[Any], work: Callable[[Rows], Any]
     ) -> Iterator[Block]:
+        """`places` are the columns of names, of given names and of countries."""
+        self.check(scorer)
+        self.what_was_read = columns.what_was_read(table, places[0])
         self.markers = 0
         self.unknown_countries.clear()
         self._orders.clear()
-        called = f"{table.name}: the column {table.header[place]!r}"
-        with collector_paused(), progress(self.show_progress) as advance:
+
+        def jobs() -> Iterator[tuple[list[Chunk], People]]:
             while chunks := list(islice(table.chunks, 1 if self.split_names else _CHUNKS_AT_ONCE)):
-                names, *details = (
+                cells: list[Any] = [
                     None
                     if at is None
                     else list(chain(*(names_in(table, own, at) for own in chunks)))
-                    for at in (place, *others)
-                )
-                yield Block(chunks, self.rows(scorer, called, names or [], *details))
-                advance(len(names or ()))
-                del chunks, names, details  # before the next are read
+                    for at in places
+                ]
+                yield chunks, self.typed(scorer, *cells)
+
+        def done(typed: People) -> tuple[Rows, Any]:
+            return (rows := self.rows(scorer, typed)), work(rows)
+
+        def read() -> Iterator[Block]:
+            called = f"{table.name}: the column {table.header[places[0]]!r}"
+            with collector_paused(), progress(self.show_progress) as advance:
+                # A network's library has threads of its own, which do not survive a fork.
+                for chunks, (rows, result) in in_workers(done, jobs(), not scorer.model.libraries):
+                    self.note(scorer, rows, called)
+                    yield Block(chunks, rows, result)
+                    advance(sum(len(chunk.lines) for chunk in chunks))
+
+        return read()
 
     def say_unknown_countries(self) -> None:
         if self.unknown_countries:

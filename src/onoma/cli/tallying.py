@@ -9,7 +9,7 @@ from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.cli.source import Block, Source
 from onoma.estimates.outcomes import yes_or_no
-from onoma.estimates.tally import Columns, Tally
+from onoma.estimates.tally import Columns, Tally, identified
 from onoma.names.text import EMPTY, label_key
 from onoma.tables.columns import find_column
 from onoma.tables.numbers import NumberColumn
@@ -53,7 +53,7 @@ def tally_file(
         outcome_at = find_column(table, (), outcome, "--outcome")
         weights = NumberColumn(table, weight_at or 0, 0, source.missing)
         outcomes = NumberColumn(table, outcome_at or 0, np.nan, (*source.missing, "."), yes_or_no)
-        for block in source.read(scorer, table):
+        for block in source.read(scorer, table, lambda rows: identified(scorer, rows)):
             groups = zip(*(merged(block.column(at), at) for at in places), strict=True)
             columns = Columns(
                 list(groups) if places else None,
@@ -61,8 +61,7 @@ def tally_file(
                 None if cluster_at is None else ids(block.column(cluster_at)),
                 None if outcome_at is None else _numbers(outcomes, block),
             )
-            tally.add(block.rows, columns)
-            del block, columns  # before the next is read
+            tally.add(block.rows, columns, block.result)
     return [table.header[place].strip() for place in places]
 
 

@@ -37,7 +37,9 @@ def chosen_categories(
     """`own` gives a category to origins or whole groups. The others stay as they are, or with
     `groups` go to their group."""
     if groups and not group_of:
-        raise OnomaError("this model's labels have no groups. Only the world corpus gives them")
+        raise OnomaError(
+            "this model's labels have no groups. Only labels that are onoma's origins have them"
+        )
     chosen = [group_of.get(label, label) if groups else label for label in labels]
     entries = []
     for name, category in ({} if own is None else own).items():

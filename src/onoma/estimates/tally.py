@@ -10,8 +10,8 @@ from onoma.arrays import Array, distinct
 from onoma.errors import OnomaError
 from onoma.estimates.sample import Sample
 from onoma.names import text
-from onoma.names.batch import Batch, Texts, encode
-from onoma.names.keys import name_keys
+from onoma.names.batch import Texts
+from onoma.names.coded import Coded
 from onoma.parsing.people import People, Rows
 
 MAX_GROUPS = 10_000
@@ -31,7 +31,7 @@ class Scorer(Protocol):
     def groups(self) -> dict[str, str]: ...
     @property
     def calibration(self) -> Any: ...
-    def statuses(self, people: People, batch: Batch, keys: Array) -> Array: ...
+    def statuses(self, people: People) -> Array: ...
     def likelihoods(self, people: People) -> Array: ...
     def priors(self, people: People) -> Array: ...
 
@@ -64,10 +64,13 @@ class Units(NamedTuple):
 
     def merged(self) -> Self:
         """Each unit once, in the order in which they were met."""
-        _, firsts, places = np.unique(self.keys, return_index=True, return_inverse=True)
+        _, places = np.unique(self.keys, return_inverse=True)
+        firsts = np.full(places.max(initial=-1) + 1, len(places))
+        np.minimum.at(firsts, places, rows := np.arange(len(places)))
+        is_first = firsts[places] == rows
+        places = (is_first.cumsum() - 1)[firsts][places]
         sums = np.column_stack([np.bincount(places, column, len(firsts)) for column in self.sums.T])
-        order = firsts.argsort()
-        return self.take(firsts[order])._replace(sums=sums[order])
+        return type(self)._make([*(column[is_first] for column in self[:-1]), sums])
 
     def thinned(self, kept: int, random: "np.random.Generator") -> Self:
         """Priority sampling: heavy units all stay, and light ones stand in for those that go."""
@@ -91,6 +94,16 @@ class Units(NamedTuple):
 
 def _hashes(values: Sequence[str]) -> Array:
     return np.fromiter(map(hash, values), np.int64, len(values))
+
+
+def identified(scorer: Scorer, rows: Rows) -> tuple[Array, Array]:
+    """Each row's status, and a number that only rows of the same name and country share."""
+    people = rows.people
+    keys = np.zeros(len(people), np.int64) if people.countries is None else people.countries
+    for column in map(Coded.of, filter(None, (people.surnames, people.given))):
+        keys = keys * _MIXER + column.spread(_hashes(column.values))
+    status = np.concatenate([scorer.statuses(batch) for _, batch in people.batches()])
+    return status[rows.places], keys[rows.places]
 
 
 class Tally:
@@ -129,7 +142,8 @@ class Tally:
             return np.where(hashes == hash(""), own, hashes)
         return own * self._clustered
 
-    def add(self, rows: Rows, columns: Columns) -> None:
+    def add(self, rows: Rows, columns: Columns, known: tuple[Array, Array] | None = None) -> None:
+        """`known` is what `identified` gives, if that has been worked out."""
         people, places = rows.people, rows.places
         if not len(places):
             return
@@ -142,9 +156,7 @@ class Tally:
         weights = np.ones(len(cells)) if columns.weights is None else columns.weights[cells]
         outcomes = np.zeros(len(cells)) if columns.outcomes is None else columns.outcomes[cells]
 
-        batches = ((batch, encode(batch.surnames)) for _, batch in people.batches())
-        of_people = [self.scorer.statuses(own, batch, name_keys(batch)) for own, batch in batches]
-        status = np.concatenate(of_people)[places]
+        status, names = known or identified(self.scorer, rows)
         self.statuses += np.bincount(status, minlength=len(self.statuses))
         weighed = (status == text.OK) & (weights > 0)
         used = np.flatnonzero(weighed & ~np.isnan(outcomes))
@@ -157,13 +169,16 @@ class Tally:
         self._fractional.update(np.unique(groups[w != w.round()]).tolist())
         self.yes_or_no &= bool(((y == 0) | (y == 1)).all())
         self._has_countries = people.countries is not None
-        given = people.given or [""] * len(people)
+        surnames, given = (
+            Coded.of(people.surnames),
+            people.given or Coded(Texts([""]), np.zeros(len(people), int)),
+        )
+        given = Coded.of(given)
         countries = np.zeros(len(people), np.intp) if people.countries is None else people.countries
-        names = (_hashes(people.surnames) * _MIXER + _hashes(given)) * _MIXER + countries
         new = Units(
-            (names[places] * _MIXER + groups) * _MIXER + clusters,
-            np.array(people.surnames, object)[places],
-            np.array(given, object)[places],
+            (names[used] * _MIXER + groups) * _MIXER + clusters,
+            np.array(surnames.values, object)[surnames.codes[places]],
+            np.array(given.values, object)[given.codes[places]],
             countries[places],
             groups,
             clusters,
@@ -189,9 +204,9 @@ class Tally:
         weights, outcomes, *squares = units.sums.T
         survey = place in self._fractional
         people = People(
-            Texts(units.surnames.tolist()),
+            Coded.of(Texts(units.surnames.tolist())),
             units.countries if self._has_countries else None,
-            Texts(units.given.tolist()) if any(units.given) else None,
+            Coded.of(Texts(units.given.tolist())) if any(units.given) else None,
         )
         return Sample(
             people,

@@ -1,6 +1,7 @@
 """The figures by which a model is judged, in the pipeline and in `onoma evaluate` alike."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,7 +19,7 @@ HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_l
 COVERAGE = 0.9
 ENOUGH_ROWS = 10  # a share of fewer says too little
 _CALIBRATION_BINS = 10
-_LEAST_CHANCE = 1e-6  # in the log loss, also for a label that the model lacks
+LEAST_CHANCE = 1e-6  # in the log loss, also for a label that the model lacks
 
 
 def _categories(scorer: Scorer, wanted: set[str]) -> Categories:
@@ -43,7 +44,7 @@ def _judged(probabilities: Array, status: Array, truth: Array) -> dict[str, Arra
     return {
         "predicted": np.where(answered, probabilities.argmax(axis=1), -1),
         "confidence": probabilities.max(axis=1) * answered,
-        "chance": np.where(truth < known, np.where(answered, chance, 1 / known), _LEAST_CHANCE),
+        "chance": np.where(truth < known, np.where(answered, chance, 1 / known), LEAST_CHANCE),
         "place": np.where(scored, above.sum(axis=1), np.inf),
         "ahead": np.where(scored, (probabilities * above).sum(axis=1), 1),
         "set_size": set_sizes(probabilities, COVERAGE) * answered,
@@ -76,10 +77,12 @@ class Outcomes:
         people: People | None = None,
         *,
         by_bearers: bool = False,
+        among: Sequence[str] | None = None,
     ) -> Self:
-        """`people` stands in for the rows' surnames, where more is known of them."""
+        """`people` stands in for the rows' surnames, where more is known of them. `among` are all
+        the labels of a file of which these rows are a part."""
         codes, wanted = pd.factorize(rows["label"])
-        categories, merge = _categories(scorer, set(wanted))
+        categories, merge = _categories(scorer, set(wanted if among is None else among))
         known = len(categories)
         labels = categories + sorted(set(wanted) - set(categories))
         truth = pd.Index(labels).get_indexer(wanted)[codes]
@@ -103,14 +106,18 @@ class Outcomes:
         return np.bincount(labels + 1, weights, len(self.labels) + 1)[1:]
 
     @cached_property
+    def support(self) -> Array:
+        """The weight of each label's rows."""
+        return self._totals(self.truth, self.weights)
+
+    @cached_property
     def assumed_weights(self) -> Array:
         """Row weights that give the labels present the mix that the model assumes."""
-        support = self._totals(self.truth, self.weights)
-        weights: Array = self.weights * (self.mix / np.maximum(support, 1e-12))[self.truth]
+        weights: Array = self.weights * (self.mix / np.maximum(self.support, 1e-12))[self.truth]
         return weights / (weights.sum() or 1)
 
     def _by_label(self) -> dict[str, Array]:
-        support = self._totals(self.truth, self.weights)
+        support = self.support
         answers = self._totals(self.predicted, self.weights)
         hits = self._totals(self.truth, self.weights * self.right)
         present = support > 0
@@ -147,7 +154,7 @@ class Outcomes:
             by_label["recall"].mean(),
             by_label["f1"].mean(),
             np.average(self.place < 3, weights=self.weights),
-            np.average(-np.log(np.maximum(self.chance, _LEAST_CHANCE)), weights=self.weights),
+            np.average(-np.log(np.maximum(self.chance, LEAST_CHANCE)), weights=self.weights),
             np.abs(gaps).sum(),
         )
         return _rounded(dict(zip(HEADLINE, values, strict=True)))
@@ -162,8 +169,31 @@ class Outcomes:
             "set90_size": weights @ self.set_size,
         })  # fmt: skip
 
-    def weighted(self, bearers: pd.Series) -> Self:
-        return replace(self, weights=bearers.to_numpy(np.float64))
+    def weighted(self, bearers: pd.Series | Array) -> Self:
+        return replace(self, weights=np.asarray(bearers, np.float64))
+
+    def condensed(self, *others: Self) -> Self:
+        """These and the others, with one row for all that `headline` and `by_label` treat alike."""
+        columns: dict[str, Any] = {
+            field.name: np.concatenate([getattr(part, field.name) for part in (self, *others)])
+            for field in fields(self)[2:]
+        }
+        whole, size = replace(self, **columns), len(self.labels) + 1
+        keys = ((whole.truth * size + whole.predicted) * _CALIBRATION_BINS + whole.bins) * 2 + (
+            whole.place < 3
+        )
+        _, firsts, places = np.unique(keys, return_index=True, return_inverse=True)
+        weights = np.bincount(places, whole.weights)
+
+        def means(values: Array) -> Array:
+            found: Array = np.bincount(places, values * whole.weights) / weights.clip(1e-300)
+            return found
+
+        merged: dict[str, Any] = {name: column[firsts] for name, column in columns.items()}
+        merged["confidence"] = means(whole.confidence)
+        merged["chance"] = np.exp(means(np.log(np.maximum(whole.chance, LEAST_CHANCE))))
+        merged["weights"] = weights
+        return replace(self, **merged)
 
     def always(self, label: str) -> Self:
         """The outcomes of answering one label whatever the name."""

@@ -9,10 +9,10 @@ from onoma.answers.fields import set_sizes
 from onoma.answers.judged import Judged
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
+from onoma.evaluation.metrics import LEAST_CHANCE
 from onoma.names import text
 
 _COVERAGE = 0.95
-_LEAST_CHANCE = 1e-6
 _AS_ONE = "British and Irish"  # a Scottish name in England is no minority's
 
 
@@ -36,7 +36,7 @@ def figures_of(scorer: Scorer, judged: Judged, probabilities: Array, ok: Array) 
     ahead = (probabilities * (probabilities > best_accepted)).sum(axis=1)
     figures = {
         "accuracy": right.mean(),
-        "log_loss": -np.log(judged.chances(probabilities).clip(_LEAST_CHANCE)).mean(),
+        "log_loss": -np.log(judged.chances(probabilities).clip(LEAST_CHANCE)).mean(),
         "ok_share": ok.mean(),
         "ok_precision": (ok & right).sum() / max(ok.sum(), 1),
         "erased": (minority & ok & main[np.arange(len(best)), best]).sum() / max(minority.sum(), 1),

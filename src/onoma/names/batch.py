@@ -96,23 +96,32 @@ def _blocks(codes: Array, starts: Array, lengths: Array, rows: Array) -> list[Sa
     return blocks
 
 
-def batch_slices(size: int) -> list[slice]:
+def batch_slices(size: int, each: int = BATCH_SIZE) -> list[slice]:
     """At least one, so that an empty list gives empty columns."""
-    return [slice(start, start + BATCH_SIZE) for start in range(0, max(size, 1), BATCH_SIZE)]
+    return [slice(start, start + each) for start in range(0, max(size, 1), each)]
 
 
 class Texts(list[str]):
     """Names that are known to be safe to join, and so need no second look."""
 
 
+def code_points(names: Sequence[str]) -> tuple[Array, Array]:
+    """Of all the names in turn, and where each ends, with a 0."""
+    points = np.frombuffer(text.END.join([*names, ""]).encode("utf-32-le", "surrogatepass"), "<u4")
+    return points, np.flatnonzero(points == 0)
+
+
 def cleaned(names: Sequence[Any]) -> Texts:
     if type(names) is Texts:
         return names
     try:
-        joined = "".join(names)
+        _, ends = code_points(names)
     except TypeError:  # some are missing, or are numbers
         return cleaned([name if type(name) is str else text.as_text(name) for name in names])
-    if text.END in joined or max(map(len, names), default=0) > text.MAX_TYPED_LENGTH:
+    if (
+        len(ends) > len(names)
+        or np.diff(ends, prepend=-1).max(initial=0) > text.MAX_TYPED_LENGTH + 1
+    ):
         return Texts(map(text.as_text, names))
     return Texts(names)
 

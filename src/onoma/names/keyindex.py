@@ -12,6 +12,7 @@ from onoma.arrays import Array
 
 ROW_BITS = 22
 _LOAD, _KEYS_PER_PILOT = 0.94, 4
+_FEW_KEYS = 500
 _SHIFT = np.array(1 << ROW_BITS)
 
 
@@ -31,7 +32,10 @@ class KeyIndex:
         """Each key's row. An unknown key gives a number far outside any table."""
         places = self._wide_pilots.take(keys & self._mask)
         places ^= keys
-        places %= self._size
+        if places.size < _FEW_KEYS:
+            places %= self._size
+        else:  # the same, since NumPy divides by one number far more quickly than it takes remainders
+            places -= places // self._size * self._size
         rows: Array = np.bitwise_xor(self.slots.take(places), keys * _SHIFT, out)
         return rows
 

@@ -49,25 +49,26 @@ class Lexicon:
     def entries(self, batch: Batch, keys: Array | None = None) -> Array:
         """The entry of each name as it is written, or else that of a Latin name's fold."""
         found = self._index.find(name_keys(batch) if keys is None else keys)  # [2, names]
-        found[(found < 0) | (found >= len(self.bearers))] = 0
-        of_fold, of_form = found
-        entries: Array = np.where((of_form > 0) | (batch.scripts > MARKED_LATIN), of_form, of_fold)
+        found *= found.view(np.uint64) < len(self.bearers)
+        entries: Array = found[0]
+        if batch.marked:
+            entries = np.where((found[1] > 0) | (batch.scripts > MARKED_LATIN), found[1], entries)
         return entries
 
     def evidence(self, scores: Array, scale: float, entries: Array) -> Array:
         """The spelling's [names, labels] scores, with each name's counts mixed in: the more bearers,
         the more. Rows sum to 1. It works in place."""
-        bearers = self.bearers.take(entries)
-        trust = bearers / (bearers + np.float32(self.spelling_bearers))
-        scales = np.where(entries, np.float32(scale * self.scale), np.float32(scale))
+        own = entries[:, None]
+        bearers = self.bearers.take(own)
+        trust = bearers / (bearers + self.spelling_bearers)
         evidence = scores
-        evidence *= scales[:, None]
+        evidence *= np.array([scale, scale * self.scale], np.float32).take(own, mode="clip")
         evidence += self.rarity
-        softmax(evidence, total=1 - trust[:, None])
-        known = np.flatnonzero(entries)
-        own = entries.take(known)
-        cells = known[:, None] * evidence.shape[1] + self.labels.take(own, 0)
-        evidence.reshape(-1)[cells] += trust[known, None] * self._shares.take(own, 0)
+        softmax(evidence, total=1 - trust)
+        cells = (
+            self.labels.take(entries, 0) + np.arange(0, evidence.size, evidence.shape[1])[:, None]
+        )
+        evidence.ravel()[cells] += trust * self._shares.take(entries, 0)
         return evidence
 
     def bearers_by_label(self, entry: int) -> dict[int, float]:

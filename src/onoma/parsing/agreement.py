@@ -10,13 +10,14 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.names.batch import Batch, Texts, encode
+from onoma.names.coded import Coded
 from onoma.names.lexicon import Lexicon
 from onoma.parsing.grammar import Marks
 from onoma.parsing.roles import SYLLABLE
 
 # The share of names that are from elsewhere than the rest of the person's. Those who take a Western
 # given name also take the Western order, and a patronymic comes with the given name, whatever the surname.
-_FOREIGN, _FOREIGN_IF_TURNED = 0.3, 0.01
+_FOREIGN, _FOREIGN_IF_TURNED = 0.3, 0.03
 _WRITTEN_APART = 0.03  # of the names that the corpus has in one word, such as Jeong-woon
 
 
@@ -56,10 +57,9 @@ class Names:
         fit[batch.status > 0] = 1
         return fit, self.lexicon.bearers[self.lexicon.entries(batch)]
 
-    def fits(self, names: Sequence[str], prior: Array) -> Array:
+    def fits(self, names: Coded, prior: Array) -> Array:
         """The same for names of any number of words. Two words that are known as one name count far more."""
-        places = {name: place for place, name in enumerate(dict.fromkeys(names))}
-        words = list(places)
+        words = list(names.values)
         spaced, others = [], []
         for place, name in enumerate(words):
             if " " in name:
@@ -77,7 +77,7 @@ class Names:
             apart = one * (other @ prior)[:, None] + other * (one @ prior)[:, None]
             fit[spaced] = (1 - _FOREIGN) * one * other + _FOREIGN / 2 * apart
             fit[spaced] += together[:, None] * fit[joined]
-        return fit.take(np.fromiter(map(places.__getitem__, names), np.intp, len(names)), 0)
+        return fit.take(names.codes, 0)
 
 
 def _with_foreign(fit: Array, shares: Array, prior: Array) -> Array:

@@ -1,20 +1,21 @@
 """Cells -> their words -> the readings of each that are worth a closer look."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, distinct
 from onoma.names.batch import Texts
 from onoma.parsing import grammar
 from onoma.parsing.agreement import Forms
-from onoma.parsing.grammar import Order
+from onoma.parsing.people import Order
 from onoma.parsing.roles import Words
 
 MOST_WORDS = 24  # with commas, and the parts of degrees
 _MOST_CANDIDATES = 12
-_REACH = 0.8  # times the square of the words: the log of how much agreement can do for a reading
+# The log of how much agreement can do for a reading: of a longer name, and of two words.
+_REACH, _REACH_OF_TWO = 7.2, 2.3
 _END = "\0"
 _SPACED = {".": ". ", **dict.fromkeys(",，、،፣၊", " , ")}
 
@@ -28,36 +29,63 @@ class Cut(NamedTuple):
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> Self:
-        joined = f" {_END} ".join(cells)
+        joined = f" {_END} ".join(["", *cells])
         for mark, spaced in _SPACED.items():
-            joined = joined.replace(mark, spaced)
-        found = joined.split()
-        distinct = dict.fromkeys([_END, *found], 0)
-        distinct.update(zip(distinct, range(-1, len(distinct)), strict=False))
-        places = np.fromiter(map(distinct.__getitem__, found), np.intp, len(found))
-        ends = places < 0
-        return cls(Texts(list(distinct)[1:]), places[~ends], ends.cumsum()[~ends])
+            if mark in joined:
+                joined = joined.replace(mark, spaced)
+        words, places = distinct(joined.split())
+        starts = places == 0
+        return cls(Texts(words[1:]), places[~starts] - 1, starts.cumsum()[~starts] - 1)
+
+
+class Phrases:
+    """Numbers the surnames and given names that readings have. It begins with the single words."""
+
+    def __init__(self, words: Texts, dotted: Array) -> None:
+        self.texts = Texts(words)
+        for place in np.flatnonzero(dotted).tolist():
+            self.texts[place] = words[place][:-1]
+        self._others: dict[str, int] = {}
+
+    def places(self, phrases: Iterable[str]) -> Array:
+        found = []
+        for phrase in phrases:
+            found.append(self._others.setdefault(phrase, len(self.texts)))
+            if found[-1] == len(self.texts):
+                self.texts.append(phrase)
+        return np.array(found, np.intp)
+
+    def joined(self, words: Array) -> Array:
+        """Of [phrases, words] places."""
+        if words.shape[1] == 1:
+            return words[:, 0]
+        if not words.size:
+            return self.places([""]).repeat(len(words))
+        columns = (map(self.texts.__getitem__, column) for column in words.T.tolist())
+        return self.places(map(" ".join, zip(*columns, strict=True)))
 
 
 class Candidates(NamedTuple):
     """Columns, with a row for each reading of a cell."""
 
     cells: Array
-    surnames: Array
+    surnames: Array  # places in `Phrases`
     given: Array
     forms: Array  # places in a list of marks
     log_weights: Array  # before any custom
 
     @classmethod
-    def of_cuts(cls, cuts: Sequence[tuple[int, str, str, float]], form: int) -> Self:
+    def of_cuts(
+        cls, cuts: Sequence[tuple[int, str, str, float]], phrases: Phrases, form: int
+    ) -> Self:
         cells, surnames, given, weights = zip(*cuts, strict=True)
-        texts = np.array(surnames, object), np.array(given, object)
         log_weights = np.log(np.array(weights) + 1e-300).astype(np.float32)
-        return cls(np.array(cells), *texts, np.full(len(cuts), form), log_weights)
+        names = map(phrases.places, (surnames, given))
+        return cls._make([np.array(cells), *names, np.full(len(cuts), form), log_weights])
 
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
-        empty = [np.zeros(0, kind) for kind in (np.intp, object, object, np.intp, np.float32)]
+        empty = [np.zeros(0, kind) for kind in (*[np.intp] * 4, np.float32)]
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
 
     def take(self, rows: Array) -> Self:
@@ -78,17 +106,9 @@ def _alike(cut: Cut, kind_of: Array) -> Iterator[tuple[Array, Array]]:
             yield from ((cells[own], words[own]) for own in np.split(order, changes))
 
 
-def _phrases(texts: Array, words: Array, places: tuple[int, ...]) -> Array:
-    phrases: Array = texts[words[:, places[0]]] if places else np.full(len(words), "", object)
-    for place in places[1:]:
-        phrases = phrases + " " + texts[words[:, place]]
-    return phrases
-
-
-def candidates(cut: Cut, words: Words, order: Order, forms: Forms) -> Iterator[Candidates]:
-    texts = np.array(cut.words, object)
-    dotted = np.flatnonzero(words.ends_a_sentence)
-    texts[dotted] = [word[:-1] for word in texts[dotted]]
+def candidates(
+    cut: Cut, words: Words, order: Order, forms: Forms, phrases: Phrases
+) -> Iterator[Candidates]:
     for cells, own in _alike(cut, words.kind_of):
         kinds = tuple(words.kinds[kind] for kind in words.kind_of[own[0]].tolist())
         readings, roles, log_weights = grammar.readings(kinds, order)
@@ -100,7 +120,7 @@ def candidates(cut: Cut, words: Words, order: Order, forms: Forms) -> Iterator[C
             scores += words.log_weights[roles[:, place, None], own[:, place]]
         typical, at_most = (logs[places, None] for logs in forms.log_range())
         hopes = scores + at_most
-        least = (scores + typical).max(axis=0) - _REACH * min(len(kinds), 3) ** 2
+        least = (scores + typical).max(axis=0) - (_REACH if len(kinds) > 2 else _REACH_OF_TWO)
         if len(readings) > _MOST_CANDIDATES:
             least = np.maximum(least, np.sort(hopes, axis=0)[-_MOST_CANDIDATES])
         within = hopes >= least
@@ -108,8 +128,8 @@ def candidates(cut: Cut, words: Words, order: Order, forms: Forms) -> Iterator[C
             rows, reading = np.flatnonzero(within[place]), readings[place]
             yield Candidates(
                 cells[rows],
-                _phrases(texts, own[rows], reading.surname),
-                _phrases(texts, own[rows], reading.given),
+                phrases.joined(own[rows][:, reading.surname]),
+                phrases.joined(own[rows][:, reading.given]),
                 np.full(len(rows), places[place]),
                 scores[place, rows],
             )

@@ -4,14 +4,14 @@ import functools
 import math
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from onoma.arrays import Array
+from onoma.parsing.people import Order
 from onoma.parsing.roles import CAPITALS, ROLES, SMALL, TITLE_CASE, Kind
 
-Order = Literal["auto", "given-first", "family-first"]
 Marks = frozenset[str]
 Found = dict[tuple[str, Marks], float]  # each word's role, and the forms' marks -> their log weight
 

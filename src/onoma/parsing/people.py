@@ -2,15 +2,16 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, NamedTuple, Self, TypeAlias, cast
+from typing import Any, Literal, NamedTuple, Self, TypeAlias, cast, get_args
 
 import numpy as np
 
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Texts, batch_slices
-from onoma.parsing.grammar import Order
+from onoma.names.batch import BATCH_SIZE, batch_slices
 
+Order = Literal["auto", "given-first", "family-first"]
+ORDERS: tuple[Order, ...] = get_args(Order)
 Names: TypeAlias = "str | Iterable[Any] | None"
 FullName: TypeAlias = "bool | Order | None"
 
@@ -46,16 +47,18 @@ class People:
     def columns(self) -> list[Any]:
         return [getattr(self, column.name) for column in fields(self)]
 
-    def part(self, rows: slice) -> Self:
-        columns: list[Any] = [c if c is None else _part(c, rows) for c in self.columns()]
+    def part(self, rows: slice | Array) -> Self:
+        """Only people whose names are `Coded` can be picked by an array."""
+        columns: list[Any] = [c if c is None else c[rows] for c in self.columns()]
         return type(self)(*columns)
 
-    def take(self, rows: Array) -> Self:
-        columns: list[Any] = [c if c is None else take(c, rows) for c in self.columns()]
-        return type(self)(*columns)
+    @property
+    def batch_size(self) -> int:
+        """Given names repeat so much that larger batches pay."""
+        return BATCH_SIZE if self.given is None else 4 * BATCH_SIZE
 
     def batches(self) -> Iterator[tuple[slice, Self]]:
-        return ((rows, self.part(rows)) for rows in batch_slices(len(self)))
+        return ((rows, self.part(rows)) for rows in batch_slices(len(self), self.batch_size))
 
 
 class Rows(NamedTuple):
@@ -68,18 +71,6 @@ class Rows(NamedTuple):
     )
     texts: Sequence[str] = ()  # and each one's own text
     markers: int = 0  # how many rows held a marker of a missing value
-
-
-def _part(column: Any, rows: slice) -> Any:
-    return Texts(column[rows]) if type(column) is Texts else column[rows]
-
-
-def take(column: Any, rows: Array) -> Any:
-    """From an array or a list."""
-    if isinstance(column, np.ndarray):
-        return column.take(rows)
-    found = np.fromiter(column, object, len(column)).take(rows).tolist()
-    return Texts(found) if type(column) is Texts else found
 
 
 def as_list(names: Names) -> list[Any]:

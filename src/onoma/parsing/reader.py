@@ -11,30 +11,30 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from onoma.arrays import Array, row_sums
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Texts, cleaned
+from onoma.names.batch import Texts, batch_slices, cleaned
+from onoma.names.coded import Coded
 from onoma.names.lexicon import PROOF_OF_A_NAME
 from onoma.parsing import cjk, marks, screening
 from onoma.parsing.agreement import Forms, Names
-from onoma.parsing.candidates import Candidates, Cut, candidates
-from onoma.parsing.grammar import Order
+from onoma.parsing.candidates import Candidates, Cut, Phrases, candidates
+from onoma.parsing.people import ORDERS, Order
 from onoma.parsing.repair import repaired
 from onoma.parsing.roles import UNSEEN, roles_of
 
-ORDERS: tuple[Order, ...] = get_args(Order)
-_CLOSE = math.log(4)  # a reading that leads by less may well be the wrong one
+_CLOSE = math.log(10)  # a reading that leads by less may well be the wrong one
 _PLAINLY_GIVEN = 0.1  # a word's bearers as a surname, over those as a given name
 
 
 class Split(NamedTuple):
-    surnames: Texts
-    given: Texts
+    surnames: Coded
+    given: Coded
     status: Array  # `uncertain` where another reading, with another origin, is close
     orders: Array  # places in ORDERS; "auto" where a comma or the like left no choice
 
@@ -48,9 +48,10 @@ class Screened(NamedTuple):
 
 def _best(cells: Array, log_weights: Array, size: int) -> Array:
     """For each cell the row of its heaviest candidate, or -1."""
-    best = np.full(size, -1)
-    order = np.argsort(log_weights, kind="stable")
-    best[cells[order]] = order  # the last one stays
+    heaviest = np.full(size, -np.inf, log_weights.dtype)
+    np.maximum.at(heaviest, cells, log_weights)
+    best, rows = np.full(size, -1), np.flatnonzero(log_weights == heaviest[cells])
+    best[cells[rows]] = rows
     return best
 
 
@@ -92,7 +93,9 @@ class NameReader:
     def _screened(self, cells: Sequence[Any]) -> Screened:
         names = list(cleaned(cells))
         found = Screened(names, np.zeros(len(names), np.uint8), {}, [])
-        for row in screening.rows_with(screening.odd_in_full_names(), names):
+        for row in np.flatnonzero(
+            screening.kinds_in(names) & (screening.SIGN | screening.CJK)
+        ).tolist():
             cell = text.as_text(repaired(names[row]))
             if parts := marks.settled(cell):
                 found.settled[row], names[row] = parts, ""
@@ -108,23 +111,41 @@ class NameReader:
                 found.status[row] = screening.status_of(cell, self.all_known)
         return found
 
-    def _candidates(self, cells: Screened, order: Order, forms: Forms) -> Candidates:
+    def _candidates(
+        self, cells: Screened, order: Order, forms: Forms
+    ) -> tuple[Candidates, Phrases]:
         """It screens the cells that have a suspect word."""
         names, status, _, in_cjk = cells
-        found = []
-        if in_cjk:
-            cuts = cjk.weighed_cuts(names, in_cjk, self.surnames.bearers, self.given.bearers)
-            found.append(Candidates.of_cuts(cuts, forms.place(frozenset())))
-            names = names.copy()
-            for row in in_cjk:
-                names[row] = ""
-        cut = Cut.of(names)
+        in_words = names.copy()
+        for row in in_cjk:
+            in_words[row] = ""
+        cut = Cut.of(in_words)
         roles = roles_of(cut.words, self.surnames.lexicon, self.given.lexicon)
         for row in set(cut.cells[roles.suspect[cut.places]].tolist()):
             status[row] = status[row] or screening.status_of(names[row], self.all_known)
-        return Candidates.joined([*found, *candidates(cut, roles, order, forms)])
+        phrases = Phrases(cut.words, roles.ends_a_sentence)
+        found = list(candidates(cut, roles, order, forms, phrases))
+        if in_cjk:
+            cuts = cjk.weighed_cuts(names, in_cjk, self.surnames.bearers, self.given.bearers)
+            found.append(Candidates.of_cuts(cuts, phrases, forms.place(frozenset())))
+        return Candidates.joined(found), phrases
 
-    def _choose(self, found: Candidates, forms: Forms, size: int) -> tuple[Array, Array]:
+    def _agreement(self, rivals: Candidates, forms: Forms, texts: Texts) -> tuple[Array, Array]:
+        """Each one's whole log weight, and its likeliest origin."""
+        weights, origins = rivals.log_weights.copy(), np.zeros(len(rivals.cells), np.intp)
+        by_cell = np.argsort(rivals.cells)
+        for part in batch_slices(len(by_cell)):
+            own = rivals.take(rows := by_cell[part])
+            surnames = self.surnames.fits(Coded(texts, own.surnames)[:], self.prior)
+            given = self.given.fits(Coded(texts, own.given)[:], self.prior)
+            joint = forms.agreement(own.forms, surnames, given, self.prior)
+            weights[rows] += np.log(row_sums(joint)[:, 0])
+            origins[rows] = joint.argmax(axis=1)
+        return weights, origins
+
+    def _choose(
+        self, found: Candidates, forms: Forms, texts: Texts, size: int
+    ) -> tuple[Array, Array]:
         """Each cell's likeliest candidate, or -1, and whether it is in doubt."""
         best = _best(found.cells, found.log_weights + forms.log_range()[0][found.forms], size)
         leaders = best[found.cells]
@@ -137,50 +158,48 @@ class NameReader:
 
         # Only where the surname is at stake are the models asked.
         rivals = found.take(rows)
-        surnames = self.surnames.fits(rivals.surnames.tolist(), self.prior)
-        given = self.given.fits(rivals.given.tolist(), self.prior)
-        joint = forms.agreement(rivals.forms, surnames, given, self.prior)
-        weights, origins = rivals.log_weights + np.log(row_sums(joint)[:, 0]), joint.argmax(axis=1)
+        weights, origins = self._agreement(rivals, forms, texts)
         winners = _best(rivals.cells, weights, size)[rivals.cells]
         best[rivals.cells] = rows[winners]
         close = (weights > weights[winners] - _CLOSE) & (origins != origins[winners])
         doubted[rivals.cells[close & (rivals.surnames != rivals.surnames[winners])]] = True
         return best, doubted
 
-    def _foreign(self, cells: Screened, surnames: Array) -> list[int]:
+    def _foreign(self, cells: Screened, surnames: Coded) -> list[int]:
         """The rows that are foreign names in Chinese, Japanese or Korean script."""
         if not cells.in_cjk:
             return []
-        unknown = compress(
-            cells.in_cjk, self.surnames.bearers(surnames[cells.in_cjk].tolist()) == 0
-        )
-        return [row for row in unknown if cjk.looks_foreign(cells.names[row], surnames[row])]
+        own = list(surnames[cells.in_cjk])
+        unknown = compress(zip(cells.in_cjk, own, strict=True), self.surnames.bearers(own) == 0)
+        return [row for row, surname in unknown if cjk.looks_foreign(cells.names[row], surname)]
 
     def split(self, cells: Sequence[Any], order: Order) -> Split:
         if order not in ORDERS:
             raise OnomaError(f"full_name must be True, False or one of {', '.join(ORDERS)}")
         screened, forms = self._screened(cells), Forms(self.name_orders)
         names, status, settled, _ = screened
-        found = self._candidates(screened, order, forms)
-        best, doubted = self._choose(found, forms, len(names))
+        found, phrases = self._candidates(screened, order, forms)
+        best, doubted = self._choose(found, forms, phrases.texts, len(names))
 
-        rows = np.flatnonzero(best >= 0)
-        chosen = found.take(best[rows])
-        surnames, given = np.array(names, object), np.full(len(names), "", object)
+        rows, unread = np.flatnonzero(best >= 0), np.flatnonzero(best < 0).tolist()
+        chosen, (blank,) = found.take(best[rows]), phrases.places([""])
+        surnames, given = np.full((2, len(names)), blank)
         surnames[rows], given[rows] = chosen.surnames, chosen.given
-        for row, parts in settled.items():
-            surnames[row], given[row] = parts
-        doubted[self._foreign(screened, surnames)] = True
+        surnames[unread] = phrases.places(names[row] for row in unread)
+        for column, parts in zip(
+            (surnames, given), zip(*settled.values(), strict=True), strict=False
+        ):
+            column[list(settled)] = phrases.places(parts)
+        doubted[self._foreign(screened, Coded(phrases.texts, surnames))] = True
 
         several = rows[forms.have("several")[chosen.forms]]
         status[several[status[several] == text.OK]] = text.SEVERAL_NAMES
-        for row in np.flatnonzero((best < 0) & (status == text.OK)).tolist():
-            status[row] = _with_no_reading(names[row])
+        for row in unread:
+            status[row] = status[row] or _with_no_reading(names[row])
         orders = np.zeros(len(names), np.uint8)
         of_form = sum(place * forms.have(name) for place, name in enumerate(ORDERS))
-        orders[rows] = (
-            np.take(of_form, chosen.forms) * (chosen.given != "") * (status[rows] == text.OK)
-        )
-        surnames[status > 0] = given[status > 0] = ""
+        orders[rows] = np.take(of_form, chosen.forms) * (chosen.given != blank)
+        surnames[status > 0] = given[status > 0] = blank
+        orders[status > 0] = 0
         status[doubted & (status == text.OK)] = text.UNCERTAIN
-        return Split(Texts(surnames.tolist()), Texts(given.tolist()), status, orders)
+        return Split(Coded(phrases.texts, surnames), Coded(phrases.texts, given), status, orders)

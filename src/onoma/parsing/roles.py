@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, are_among
 from onoma.names import text
 from onoma.names.batch import MARKED_LATIN, PLAIN, SYMBOLS, Batch, Texts, encode, script_code
 from onoma.names.keys import name_keys
@@ -151,7 +151,7 @@ def _listed() -> dict[str, dict[str, float]]:
 
 @functools.cache
 def _notable_keys() -> Array:
-    return np.sort(name_keys(encode([*_listed(), *screening.SUSPECT_IN_FULL_NAMES]))[0])
+    return np.unique(name_keys(encode([*_listed(), *screening.SUSPECT_IN_FULL_NAMES]))[0])
 
 
 class Described(NamedTuple):
@@ -244,29 +244,28 @@ def _flags(test: Callable[[str], bool], words: Sequence[str]) -> Array:
     return np.frombuffer(bytes(map(test, words)), np.bool_)
 
 
-def _are_plain(words: Texts, lengths: Array, capitals: Array, fold_keys: Array) -> Array:
-    """Nearly all words are: all letters, too long for an abbreviation, and on no list."""
-    long = np.where(capitals, lengths > _LONGEST_ABBREVIATION, lengths > 3)
-    notable = _notable_keys()
-    unlisted = notable.take(notable.searchsorted(fold_keys), mode="clip") != fold_keys
-    plain: Array = (
-        long & unlisted & (capitals | _flags(str.istitle, words)) & _flags(str.isalpha, words)
-    )
-    return plain
+def _plain_words(words: Texts, fold_keys: Array) -> tuple[Array, Array]:
+    """Nearly all words are plain: with no odd character, too long for an abbreviation, and on no list.
+    Returns which, and which of those are in capitals."""
+    lengths = np.fromiter(map(len, words), np.intp, len(words))
+    titled, capitals = _flags(str.istitle, words), np.zeros(len(words), bool)
+    others = np.flatnonzero(~titled & (lengths > _LONGEST_ABBREVIATION))
+    capitals[others] = _flags(str.isupper, list(map(words.__getitem__, others.tolist())))
+    unlisted = ~are_among(fold_keys, _notable_keys()) & (screening.kinds_in(words) == 0)
+    return unlisted & (capitals | (titled & (lengths > 3))), capitals
 
 
 def roles_of(words: Texts, surnames: Lexicon, given: Lexicon) -> Words:
     batch = encode(words)
     keys = name_keys(batch)
-    lengths = np.fromiter(map(len, words), np.intp, len(words))
-    capitals = _flags(str.isupper, words)
+    plain, capitals = _plain_words(words, keys[0])
     kinds = {Kind(_OF_ANY_WORD, TITLE_CASE): 0, Kind(_OF_ANY_WORD, CAPITALS): 1}
     kind_of = capitals.astype(np.intp)
     weights = np.zeros((len(ROLES), len(words)), np.float32)
     weights[: len(_OF_ANY_WORD)] = 1
     unseen = np.full(len(words), UNSEEN, np.float32)
     dotted, suspect = np.zeros((2, len(words)), bool)
-    if others := np.flatnonzero(~_are_plain(words, lengths, capitals, keys[0])).tolist():
+    if others := np.flatnonzero(~plain).tolist():
         by_fold = np.isin(batch.scripts[others], _ALPHABETS).tolist()
         described = map(_described, map(words.__getitem__, others), by_fold)
         own_kinds, factors, unseen[others], dotted[others], suspect[others] = zip(
@@ -289,4 +288,9 @@ def roles_of(words: Texts, surnames: Lexicon, given: Lexicon) -> Words:
     of["P"] *= as_patronymic
     of["x"] *= UNSEEN
     kind_of[np.isin(batch.status, (text.EMPTY, text.NO_LETTERS)) & (of[","] == 0)] = -1
-    return Words(np.log(weights + 1e-30), list(kinds), kind_of, dotted, suspect)
+    weights += 1e-30
+    np.log(weights[: len(_OF_ANY_WORD)], out=weights[: len(_OF_ANY_WORD)])
+    weights[len(_OF_ANY_WORD) :, others] = np.log(
+        weights[len(_OF_ANY_WORD) :, others]
+    )  # no other has these
+    return Words(weights, list(kinds), kind_of, dotted, suspect)

@@ -3,15 +3,14 @@
 import functools
 import re
 from collections.abc import Callable, Sequence
-from itertools import compress
 
 import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, are_among
 from onoma.names import text
-from onoma.names.batch import Texts, cleaned, encode
+from onoma.names.batch import Texts, cleaned, code_points, encode
 from onoma.names.keys import name_keys
-from onoma.parsing import cjk, words
+from onoma.parsing import words
 from onoma.parsing.repair import repaired
 from onoma.parsing.words import LISTS, is_initials, word_key
 
@@ -39,33 +38,27 @@ _BETWEEN_PEOPLE = re.compile(
     rf"[;；|&\n]|\s[/+]\s|\s+et\.? al\b\.?|(?<!von)(?<!\w\w\.)\s(?:{'|'.join(LISTS['between people'])})\s",
     re.I,
 )
-_DIGITS_AND_SIGNS = "\n!-&(-+/0-@[-`{-¿ˆ˜ƒ—‘‚-›€™；（"  # all but those of names: - ' . ,
-_ALSO_IN_MOJIBAKE = "ŒœŠšŸŽž–’"
-
-
-def _unusual(others: str) -> re.Pattern[str]:
-    return re.compile(
-        rf"""
-        [{_DIGITS_AND_SIGNS}{_ALSO_IN_MOJIBAKE}{others}]  # one class first, which is quick to search for
-        (?<! [^Â-ï] [{_ALSO_IN_MOJIBAKE}] )  # the second kind counts only after a lead byte's letter
-        (?<! ^ [{_ALSO_IN_MOJIBAKE}] )
-        """,
-        re.VERBOSE,
-    )
-
-
-_UNUSUAL = _unusual(".,，")
+# What a character says of its cell. Those from FIRST_CJK up are all taken for Chinese, Japanese or Korean.
+SIGN, PUNCTUATION, SPACE, CJK, _AFTER_A_LEAD_BYTE, _LEAD_BYTE = (1 << bit for bit in range(6))
+_FIRST_CJK = 0x3005
+_KINDS = np.zeros(_FIRST_CJK + 1, np.uint8)
+for _kind, _ranges in {
+    SIGN: "\n\n !& (+ // 0@ [` {¿ ˆˆ ˜˜ ƒƒ —— ‘‘ ‚› €€ ™™ ⁰⁹",  # not the hyphens and apostrophes of names
+    PUNCTUATION: ".. ,,",
+    _AFTER_A_LEAD_BYTE: "Œœ Šš ŸŸ Žž –– ’’",  # a sign of mojibake only there
+    _LEAD_BYTE: "Âï",
+}.items():
+    for _range in _ranges.split(" "):
+        _KINDS[ord(_range[0]) : ord(_range[1]) + 1] = _kind
+_KINDS[ord(" ")], _KINDS[_FIRST_CJK] = SPACE, CJK
+_WIDE_SIGNS = list(map(ord, "，；（"))
+_LETTERS = re.compile(r"(?:(?![Â-ï][ŒœŠšŸŽžƒˆ])[^\W\d_ªµº²³¹¼-¾]|[ '-])*")
 _LONG_NAME = 30  # characters
 _SUSPECT = _FIRMS | _DOUBTFUL_FIRMS | frozenset(LISTS["between people"])
 SUSPECT_IN_FULL_NAMES = _SUSPECT.union(
     ("www", "z", "com", "org", "net"), *(entry.split("-") for entry in LISTS["placeholders"])
 )
 _MAX_WORDS = 8  # more make a sentence
-
-
-@functools.cache
-def odd_in_full_names() -> re.Pattern[str]:
-    return _unusual(cjk.LETTERS)
 
 
 def without_asides(name: str) -> str:
@@ -156,8 +149,8 @@ def status_of(name: str, known: Known = None) -> int:
 
 
 def is_plain(name: object) -> bool:
-    """Whether screening would leave this cell as it is."""
-    if not isinstance(name, str) or _UNUSUAL.search(name) or len(name) > _LONG_NAME:
+    """Whether screening would surely leave this cell as it is."""
+    if not isinstance(name, str) or len(name) > _LONG_NAME or not _LETTERS.fullmatch(name):
         return False
     found = name.lower().split()
     return word_key(name) not in words.PLACEHOLDERS and (
@@ -165,27 +158,28 @@ def is_plain(name: object) -> bool:
     )
 
 
-def rows_with(pattern: re.Pattern[str], names: Sequence[str]) -> set[int]:
-    """Nearly all cells are plain, which one pass of C over all of them can tell."""
-    joined = text.END.join(names)
-    rows = set()
-    row = start = 0
-    while found := pattern.search(joined, start):
-        row += joined.count(text.END, start, found.start())
-        rows.add(row)
-        if (start := joined.find(text.END, found.start())) < 0:
-            break
-    return rows
+def kinds_in(names: Sequence[str]) -> Array:
+    """For each cell, the kinds of character that it has. Nearly all are plain, and need no closer look."""
+    points, ends = code_points(names)
+    kinds = _KINDS.take(points, mode="clip")
+    marked = np.flatnonzero(kinds)
+    own = kinds[marked]
+    own[(own == _AFTER_A_LEAD_BYTE) & (kinds[marked - 1] == _LEAD_BYTE)] = SIGN
+    if (wide := own == CJK).any():
+        own[wide & np.isin(points[marked], _WIDE_SIGNS)] |= SIGN
+    found = np.zeros(len(names), np.uint8)
+    np.bitwise_or.at(found, ends.searchsorted(marked), own)
+    return found
 
 
-def _rows_to_look_at(names: Texts) -> set[int]:
-    rows = rows_with(_UNUSUAL, names)
-    spaced = {name for name in names if " " in name}
-    suspects = {
-        n for n in spaced if len(n) > _LONG_NAME or not _SUSPECT.isdisjoint(n.lower().split())
-    }
-    if suspects:
-        rows.update(compress(range(len(names)), map(suspects.__contains__, names)))
+def _rows_to_look_at(names: Texts) -> list[int]:
+    kinds = kinds_in(names)
+    odd = kinds & (SIGN | PUNCTUATION) > 0
+    for row in np.flatnonzero((kinds & SPACE > 0) & ~odd).tolist():
+        odd[row] = len(names[row]) > _LONG_NAME or not _SUSPECT.isdisjoint(
+            names[row].lower().split()
+        )
+    rows: list[int] = np.flatnonzero(odd).tolist()
     return rows
 
 
@@ -201,11 +195,9 @@ def screen(cells: Sequence[object]) -> tuple[Texts, Array]:
 
 @functools.cache
 def _placeholder_keys() -> Array:
-    return np.sort(name_keys(encode(list(words.PLACEHOLDERS)))[0])
+    return name_keys(encode(list(words.PLACEHOLDERS)))[0]  # type: ignore[no-any-return]
 
 
 def are_placeholders(fold_keys: Array) -> Array:
     """By the keys that the lexicon needs anyway, which spares a look at each name."""
-    known = _placeholder_keys()
-    found: Array = known.take(known.searchsorted(fold_keys), mode="clip") == fold_keys
-    return found
+    return are_among(fold_keys, _placeholder_keys())

@@ -40,10 +40,18 @@ def is_initials(word: str) -> bool:
 
 def telling_words(given: str) -> list[str]:
     """A person's given names, less initials, titles and the like."""
-    if len(given) > 3 and given.isascii() and given.isalpha():
-        return [] if given.lower() in NOT_GIVEN else [given]
     return [
         word
         for word in given.replace(",", " ").split()
         if (key := word_key(word)) and key not in NOT_GIVEN and not is_initials(word)
     ]
+
+
+def is_cjk_letter(character: str) -> bool:
+    """Chinese, Japanese or Korean."""
+    return character >= "\u3005" and text.script_of(character) in (
+        "Han",
+        "Kana",
+        "Hangul",
+        "Halfwidth",
+    )

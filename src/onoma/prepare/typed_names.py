@@ -22,8 +22,9 @@ def with_names_read(rows: pd.DataFrame, full_name: bool | None) -> pd.DataFrame:
     if "given" in rows:
         rows = rows.assign(given=pd.array(screening.screen(rows["given"].tolist())[0], "str"))
     if full_name:
-        surnames, given, status, _ = name_reader().split(distinct.tolist(), "auto")
-        found = pd.Series(pd.array(given, "str")[codes], rows.index)
+        last, given, status, _ = name_reader().split(distinct.tolist(), "auto")
+        surnames = list(last)
+        found = pd.Series(pd.array(list(given), "str")[codes], rows.index)
         rows = rows.assign(
             given=rows["given"].replace("", None).fillna(found) if "given" in rows else found
         )

@@ -40,13 +40,16 @@ def extended_lines(
     starts: Sequence[str], added: Added, befores: Iterable[str], quote: Any, missing: str, end: str
 ) -> str:
     """Each line with its new cells. They are looked up, not formatted one by one, which is the slow part."""
-    plain = quote("X").replace("X", "%s")
+    opens, _, closes = quote("X").partition("X")
     parts = np.empty((len(starts), len(added) + 2), object)
     parts[:, 0], parts[:, -1] = starts, end
     for place, (column, before) in enumerate(zip(added.values(), befores, strict=False), 1):
         if isinstance(column, Choice):
             # Plain words need no second look, and there may be one for each row.
-            texts = [before + (plain % v if v.isalpha() else quote(v)) for v in column.values]
+            texts = [
+                f"{before}{opens}{v}{closes}" if v.isalpha() else before + quote(v)
+                for v in column.values
+            ]
             parts[:, place] = Choice(column.codes, texts).take(before + missing)
         elif fields.is_count(column):
             parts[:, place] = [f"{before}{missing if n < 0 else n}" for n in column.tolist()]

@@ -3,19 +3,20 @@
 import re
 from collections.abc import Sequence
 
-from onoma.names.text import fold, normalize
+from onoma.names.text import LATIN, fold, normalize, script_of
 
-_CJK = re.compile("[\u3040-\ud7a3]")  # these are not folded, since 姓 would be the surname Xing
+_FOLDED = (LATIN, "Cyrillic", "Greek")  # not the others, or 姓 would be the surname Xing
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]|（.*?）")  # as in "Last name (required)"
 
 
 def header_key(header: str) -> str:
     form = normalize(_ASIDE.sub("", header[:100]))
-    return form.replace(" ", "") if _CJK.search(form) else fold(form)
+    return fold(form) if script_of(max(form, default="a")) in _FOLDED else form.replace(" ", "")
 
 
 def _keys(listing: str) -> frozenset[str]:
-    return frozenset(map(header_key, listing.split()))
+    """Each header is listed as its key: фамилия is familiya, and ФИО is fio."""
+    return frozenset(listing.split())
 
 
 # A kind of column has tiers of headers, the surest first.
@@ -26,12 +27,12 @@ SURNAME = (
         "surname surnames lastname lastnames namelast familyname familynames lname nachname "
         "familienname apellido apellidos nomdefamille cognome sobrenome achternaam nazwisko "
         "efternamn etternavn efternavn sukunimi prijmeni priezvisko prezime soyad soyadi "
-        "фамилия прізвище apellidopaterno primerapellido vezeteknev επώνυμο 姓 姓氏 苗字 성 성씨 "
+        "familiya prizvishche apellidopaterno primerapellido vezeteknev eponymo 姓 姓氏 苗字 성 성씨 "
         "اسمالعائلة اللقب نامخانوادگی שםמשפחה उपनाम นามสกุล"
     ),
     _keys(
         "last family name names nom fullname fullnames nombrecompleto nomecompleto nomcomplet nama "
-        "namalengkap adsoyad adisoyadi hovaten ФИО ПІБ 氏名 姓名 名前 성명 이름 الاسم الاسمالكامل"
+        "namalengkap adsoyad adisoyadi hovaten fio pib 氏名 姓名 名前 성명 이름 الاسم الاسمالكامل"
     ),
     _keys(
         "author authors authorname auteur autor inventor inventors employee customer member "

@@ -1,8 +1,9 @@
 """Reads labelled names, to train on or to score a model with."""
 
 from collections import Counter
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 import pandas as pd
@@ -104,10 +105,13 @@ def _with_first_row_settled(table: Table, chunks: list[Chunk]) -> tuple[Table, l
 
 
 def _frame(
-    table: Table, chunks: list[Chunk], places: dict[str, int], na_values: Collection[str]
+    table: Table,
+    chunks: list[Chunk],
+    places: dict[str, int],
+    na_values: Collection[str],
+    counts: NumberColumn,
 ) -> pd.DataFrame:
     cells: dict[str, list[Any]] = {kind: [] for kind in places}
-    counts = NumberColumn(table, places.get("count", 0), blank=1)
     for chunk in chunks:
         for kind, place in places.items():
             if kind == "count":
@@ -124,7 +128,7 @@ def _frame(
     return pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
 
 
-def read_labelled(
+def labelled_pieces(
     path: str,
     options: ReadOptions,
     name_column: str,
@@ -132,29 +136,51 @@ def read_labelled(
     na_values: Collection[str],
     keep: Collection[str] = (),
     chosen: Mapping[str, tuple[str | None, str]] | None = None,
-) -> pd.DataFrame:
+    chunks_at_once: int | None = None,
+) -> Iterator[pd.DataFrame]:
     """`surname`, `label` and `count`, with `split` and any of `keep` where the file has them.
-    `chosen` gives further columns: for each kind, what the user called it and with which option."""
+    `chosen` gives further columns: for each kind, what the user called it and with which option.
+    The first piece settles which column is which."""
     chosen = {kind: choice for kind, choice in (chosen or {}).items() if choice[0]}
     named = (name_column, label_column, *(header for header, _ in chosen.values()))
     options = replace(options, columns=[*options.columns, *filter(None, named)])
     with open_table(path, options) as table:
-        chunks = list(table.chunks)
-    if not any(chunk.lines for chunk in chunks):
-        raise OnomaError(f"{table.name} is empty: it has no rows of names")
-    if table.guessed_header:
-        table, chunks = _with_first_row_settled(table, chunks)
-    places = _places(table, name_column, label_column, keep, chosen)
-    rows = _frame(table, chunks, places, na_values)
+        filled = (chunk for chunk in table.chunks if chunk.lines)
+        if not (chunks := list(islice(filled, chunks_at_once))):
+            raise OnomaError(f"{table.name} is empty: it has no rows of names")
+        if table.guessed_header:
+            table, chunks = _with_first_row_settled(table, chunks)
+        places = _places(table, name_column, label_column, keep, chosen)
+        counts = NumberColumn(table, places.get("count", 0), blank=1)
+        rows = _frame(table, chunks, places, na_values, counts)
+        if not (name_column and label_column) and _are_swapped(table, rows):
+            rows = rows.rename(columns={"surname": "label", "label": "surname"})
+            places["surname"], places["label"] = places["label"], places["surname"]
+        say(columns.what_was_read(table, places["surname"]))
+        yield rows
+        while chunks := list(islice(filled, chunks_at_once)):
+            yield _frame(table, chunks, places, na_values, counts)
 
+
+def _are_swapped(table: Table, rows: pd.DataFrame) -> bool:
     names, labels = rows["surname"].nunique(), rows["label"].nunique()
-    if labels > max(2 * names, _ENOUGH_TO_JUDGE) and not (name_column and label_column):
-        if table.has_header and not table.guessed_header:
-            raise OnomaError(
-                f"{table.name} has {labels:,} distinct labels and only {names:,} distinct names, so the two "
-                f"columns look swapped. Set {_NAME_OPTION}, and {_LABEL_OPTION}"
-            )
-        rows = rows.rename(columns={"surname": "label", "label": "surname"})
-        places["surname"] = places["label"]
-    say(columns.what_was_read(table, places["surname"]))
+    swapped = labels > max(2 * names, _ENOUGH_TO_JUDGE)
+    if swapped and table.has_header and not table.guessed_header:
+        raise OnomaError(
+            f"{table.name} has {labels:,} distinct labels and only {names:,} distinct names, so the two "
+            f"columns look swapped. Set {_NAME_OPTION}, and {_LABEL_OPTION}"
+        )
+    return swapped
+
+
+def read_labelled(
+    path: str,
+    options: ReadOptions,
+    name_column: str,
+    label_column: str,
+    na_values: Collection[str],
+    keep: Collection[str] = (),
+) -> pd.DataFrame:
+    """The whole file as one piece."""
+    (rows,) = labelled_pieces(path, options, name_column, label_column, na_values, keep)
     return rows
