@@ -20,16 +20,26 @@ _BEFORE = "14d182a"
 _HOME = tempfile.TemporaryDirectory()
 
 
+def released_code(home):
+    code = home / "release"
+    if not code.exists():
+        process("git", "clone", ROOT, code)
+        process("git", "checkout", _BEFORE, cwd=code)
+    return code
+
+
 @functools.cache
 def _project(corpus, old):
     home = Path(os.environ.get("ONOMA_BENCH_PROJECTS", _HOME.name))
     project = home / f"{corpus}-{'old' if old else 'new'}"
     if not project.exists():
-        code = home / "release"
-        if old and not code.exists():
-            process("git", "clone", ROOT, code)
-            process("git", "checkout", _BEFORE, cwd=code)
-        process("env", f"PYTHONPATH={code / 'src' if old else ''}", "onoma", "init", project)
+        process(
+            "env",
+            f"PYTHONPATH={released_code(home) / 'src' if old else ''}",
+            "onoma",
+            "init",
+            project,
+        )
         shutil.copytree(ROOT / "data/downloads", project / "data/downloads")
         shutil.copytree(
             DATA / "tutorial/names", project / "data/downloads/tutorial", dirs_exist_ok=True

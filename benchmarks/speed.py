@@ -11,6 +11,7 @@ import tempfile
 from contextlib import contextmanager
 from pathlib import Path
 
+import experiments
 import numpy as np
 import pandas as pd
 import peers
@@ -84,15 +85,24 @@ def _first_calls(fasttext_file, file):
 def _later_calls(fasttext):
     model = onoma.load()
 
-    def batch(kind, names, rounds):
+    def each(names):
+        return fasttext.predict(list(map(peers.prepare, names)), k=3)
+
+    def each_once(names):
+        places, distinct = pd.factorize(np.array(names, object))
+        return [np.array(own, object)[places] for own in each(distinct)]
+
+    def batch(kind, names, rounds, peer=each):
         seconds = side_by_side(
-            lambda: fasttext.predict(list(map(peers.prepare, names)), k=3),
+            lambda: peer(names),
             functools.partial(model.predict, names, 3),
             rounds=rounds,
         )
         return _faster(f"`predict`, {len(names):,} {kind}", *seconds, _rate(len(names)))
 
-    yield batch("natural repeats", workloads.natural_repeats(BATCH), 3)
+    yield batch("natural repeats", workloads.natural_repeats(MILLION), 3)
+    once = batch("natural repeats", workloads.natural_repeats(MILLION), 3, each_once)
+    yield ["The same, where fastText too scores each distinct name once", *once[1:]]
     yield batch("names, a quarter in other scripts", workloads.partly_native(BATCH // 10), 9)
     yield batch("real distinct surnames", workloads.real_distinct(1000), 41)
     names = workloads.real_distinct(10_000)
@@ -148,14 +158,55 @@ def columns():
     return table(["Names as", "Names a second", "Time, against a list"], rows)
 
 
+_RANK = "import sys, time, onoma\nmodel = onoma.load()" + _FIRST_CALL.format(
+    "[model.rank(name, 3, full_name=False) for name in names]"
+)
+
+
 def full_names():
     with _scratch() as folder:
         surnames = write_people(folder / "surnames.csv", distinct_latin())
         full = write_people(folder / "full.csv", workloads.with_given_names(distinct_latin()))
         tag = ["onoma", "tag", "-o", folder / "out.csv"]
-        plain, parsed = median_seconds([*tag, surnames], [*tag, full, "--full-name"], rounds=3)
-    row = _slower(f"{MILLION:,}", plain, parsed, "{:.1f} s".format)
-    return table(["Distinct names", "`tag`", "`tag --full-name`", "Ratio"], [row])
+        rows = [
+            _slower(
+                shown,
+                *median_seconds(
+                    [*cores, *tag, surnames], [*cores, *tag, full, "--full-name"], rounds=3
+                ),
+                "{:.1f} s".format,
+            )
+            for shown, cores in (("One core", []), ("Two cores", BOTH_CORES))
+        ]
+        first = table(["Distinct names", "`tag`", "`tag --full-name`", "Ratio"], rows)
+
+        write_people(full, workloads.with_given_names(workloads.natural_repeats(MILLION)))
+        before = ["env", f"PYTHONPATH={experiments.released_code(folder) / 'src'}"]
+        rows = []
+        for old, new in (
+            (tag, tag),
+            (["onoma", "shares"],) * 2,
+            (["onoma", "shares"], ["onoma", "rates", "--outcome", "id"]),
+        ):
+            commands = ([*BOTH_CORES, *own, full, "--full-name"] for own in ([*before, *old], new))
+            rows.append(
+                _faster(f"`{new[1]}`", *median_seconds(*commands, rounds=3), "{:.1f} s".format)
+            )
+        names = folder / "names.txt"
+        names.write_text("\n".join(workloads.real_distinct(20_000)), encoding="utf-8")
+        turns = [
+            [
+                float(process(*own, sys.executable, "-c", _RANK, names).lines[-1][1])
+                for own in (before, [])
+            ]
+            for _ in range(3)
+        ]
+        rows.append(
+            _faster(
+                "`rank`, one surname", *np.median(turns, axis=0), lambda all_: f"{50 * all_:.0f} µs"
+            )
+        )
+    return f"{first}\n\n{table(['Natural repeats, on two cores', '0.2.0', 'Now', 'Ratio'], rows)}"
 
 
 def _own_share(arguments, file):
@@ -219,13 +270,18 @@ def scaling():
         jobs = [
             ("`onoma tag`", BATCH, lambda n: process("onoma", "tag", people(n), "-o", os.devnull)),
             ("`onoma shares`", BATCH, lambda n: process("onoma", "shares", people(n))),
+            (
+                "`onoma rates`",
+                BATCH,
+                lambda n: process("onoma", "rates", people(n), "--outcome", "id"),
+            ),
             ("`onoma tag --full-name`", MILLION // 10, tag_full_names),
             ("`onoma tag`, Parquet", MILLION // 10, functools.partial(tag_as, "parquet")),
             ("`onoma tag`, JSON Lines", MILLION // 100, functools.partial(tag_as, "jsonl")),
             ("`onoma tag`, xlsx", MILLION // 200, functools.partial(tag_as, "xlsx")),
             (
                 "`onoma evaluate`",
-                MILLION // 50,
+                MILLION // 20,
                 lambda n: process("onoma", "evaluate", labelled(n)),
             ),
             ("The pipeline, `ngram` on one's own rows", MILLION // 50, train),

@@ -59,10 +59,12 @@ def test_the_examples_run(doc, project):
         pytest.skip(f"some examples need {' and '.join(lacking)}, which is not installed")
 
 
-def test_the_readme_shows_a_real_prediction():
-    ((_, session),) = blocks(ROOT / "README.md", "console")
-    command, shown = session.removeprefix("$ ").split("\n", 1)
-    assert run("bash", "-c", command).stdout == shown
+def test_the_readme_shows_real_results(tmp_path):
+    ((_, script),) = blocks(ROOT / "docs/rates.md", "python")
+    run(sys.executable, "-c", script, cwd=tmp_path)
+    for _, session in blocks(ROOT / "README.md", "console"):
+        command, shown = session.removeprefix("$ ").split("\n", 1)
+        assert run("bash", "-c", command, cwd=tmp_path).stdout == shown
 
 
 @pytest.mark.parametrize("doc", PAGES, ids=lambda doc: doc.name)
