@@ -61,7 +61,7 @@ def test_the_people_of_a_cell_are_a_cluster_and_whole_weights_are_copies_of_it(m
     assert split["rows"] == 800
     single = japanese(model.shares(["Nakamura", "Esposito"] * 100))
     assert width(split, "sampling_") == pytest.approx(width(single, "sampling_"), rel=0.03)
-    weighed = japanese(model.shares(cells * 50, weights=[2] * 100, split_names=";"))
+    weighed = japanese(model.shares(cells, weights=[100, 100], split_names=";"))
     assert width(weighed, "sampling_") == pytest.approx(width(split, "sampling_"), rel=0.03)
 
 
@@ -306,3 +306,56 @@ def test_python_explains_and_estimates_a_prior_as_the_commands_do(cli, model):
     tagged = records(cli("tag", "in.txt", "--prior", "estimate"))[-1]
     ((origin, chance),) = model.with_estimated_prior(names).rank("Lee", 1)
     assert (origin, chance) == ("English", pytest.approx(float(tagged["origin_p"]), abs=1e-4))
+
+
+def test_groups_that_differ_only_in_case_are_not_confused(model):
+    found = model.shares(["Rossi"] * 50 + ["Ito"] * 50, by=["a"] * 50 + ["A"] * 50, reference="a")
+    assert japanese(found)[["group", "difference"]].tolist() == ["A", pytest.approx(1, abs=0.01)]
+
+
+def test_one_cluster_has_no_rate_and_lists_are_no_values(model):
+    with pytest.raises(onoma.OnomaError, match="more than one cluster"):
+        model.rates(["Rossi"] * 50, range(50), cluster=[1] * 50)
+    with pytest.raises(onoma.OnomaError, match="one plain value"):
+        model.shares(["Rossi"], by=[[1, 2]])
+
+
+def test_an_origin_in_few_clusters_is_not_found_to_differ(model):
+    random, found = np.random.default_rng(0), []
+    teams = np.arange(33).repeat(30)
+    names = np.where(teams < 3, "Nakamura", "Esposito")
+    for _ in range(100):
+        won = random.random(len(teams)) < random.uniform(0.1, 0.9, 33)[teams]
+        gap = japanese(model.rates(names, won, cluster=teams, reference="Italian"))
+        found.append(not gap["difference_low"] <= 0 <= gap["difference_high"])
+    assert np.mean(found) < 0.08
+    assert set(model.rates(names, won, cluster=teams.clip(2))["origin"]) == {"Italian"}
+
+
+def test_small_rates_keep_their_digits(cli):
+    Path("in.csv").write_text(
+        "surname,y,n\nEsposito,1,40\nEsposito,0,1000000\nIto,1,10\nIto,0,1000000\n"
+    )
+    command = ["rates", "in.csv", "--outcome", "y", "--weight", "n"]
+    rates = {row["origin"]: float(row["rate"]) for row in records(cli(*command, "--format", "csv"))}
+    assert (rates["Italian"], rates["Japanese"]) == pytest.approx((4e-5, 1e-5), rel=0.02)
+    assert "0.0040%" in cli(*command).stdout
+
+
+def test_years_come_in_order_and_those_with_no_estimate_are_named(cli):
+    rows = [f"Ito,{year},{n % 2}" for year in (2021, 2019, 2020) for n in range(30)]
+    Path("in.csv").write_text("\n".join(["surname,year,y", *rows, "Ito,1999,1"]))
+    result = cli("rates", "in.csv", "--outcome", "y", "--by", "year", "--format", "csv")
+    assert [row["year"] for row in records(result)] == ["2019", "2020", "2021"]
+    assert "no estimate, for: 1999." in result.stderr
+
+
+def test_outcomes_that_would_mislead_are_refused(cli, model):
+    for cells, message in (("yes no 99", "a code for a missing value"), ("1 3e21", "another unit")):
+        Path("in.csv").write_text(
+            "surname,y\n" + "".join(f"Ito,{cell}\n" for cell in cells.split() * 20)
+        )
+        assert message in cli("rates", "in.csv", "--outcome", "y", fails=True).stderr
+    rows = people(100)
+    with pytest.raises(onoma.OnomaError, match="different orders"):
+        model.rates(rows["surname"], rows["won"].sort_values())

@@ -409,3 +409,18 @@ def test_ones_own_given_names_and_countries_are_learnt_by_any_family(family, tmp
     chances = saved.predict_proba(["Lumo"] * 2, given=["Luca", "Zofia"])
     assert chances[0, 0] > 1.5 * chances[1, 0]
     assert saved.predict_proba("Lumo", country="PL")[0, 2] > saved.predict_proba("Lumo")[0, 2]
+
+
+def test_prose_and_firms_get_no_surname_through_marks_or_scripts(model):
+    cells = [
+        "李" * 119,
+        "本研究基于多年观测资料分析了区域气候变化",
+        "李 " * 200,
+        "Acme /Holdings/ Ltd",
+        "n/a/",
+    ]
+    cells += [
+        "A study of the effects of several common words when they stand together in one long title"
+    ]
+    assert set(model.predict(cells, full_name=True)["origin_status"]) == {"not-a-name"}
+    assert model.predict(["Anna Ro\ud800ssi"], full_name=True)["origin_surname"][0] == "Ro?ssi"

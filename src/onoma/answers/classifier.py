@@ -276,6 +276,7 @@ class Classifier:
         from onoma.estimates import frames, rates
         from onoma.estimates.tally import Tally
 
+        frames.check_same_order(names, outcome)
         categories, cells = self._categories(groups, map), as_list(names)
         tally = Tally(self._scorer, rates.DETAIL)
         columns, headers = frames.read_columns(len(cells), by, weights, cluster, as_list(outcome))

@@ -190,7 +190,7 @@ def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
         texts = (
             _short_texts(tuple(column.values))
             if len(column.values) < _FEW_VALUES
-            else pd.Index(column.values).array
+            else _as_texts(column.values)
         )
         return texts.take(column.codes, allow_fill=bool(column.codes.min(initial=0) < 0))
 
@@ -199,9 +199,14 @@ def as_frame(fields: Mapping[str, Column], index: Any) -> "pd.DataFrame":
     )
 
 
-@functools.lru_cache(maxsize=8)
-def _short_texts(values: tuple[str, ...]) -> Any:
-    """Labels or statuses, in the type that this pandas uses for text."""
+def _as_texts(values: Sequence[str]) -> Any:
+    """In the type that this pandas uses for text."""
     import pandas as pd
 
-    return pd.Index([*values, ""]).array
+    try:
+        return pd.Index([*values, ""]).array
+    except UnicodeEncodeError:  # half of a character, which Arrow cannot hold
+        return _as_texts([value.encode(errors="replace").decode() for value in values])
+
+
+_short_texts = functools.lru_cache(maxsize=8)(_as_texts)  # labels or statuses

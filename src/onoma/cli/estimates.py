@@ -11,6 +11,7 @@ from onoma.cli.help import Command
 from onoma.errors import OnomaError, needs_extra, say
 
 _PICTURES = (".png", ".svg", ".pdf")
+_EVERY_DIGIT = 30  # rates come rounded already
 
 
 def _estimate(
@@ -39,6 +40,7 @@ def _estimate(
     from onoma.files import write_bytes
     from onoma.tables.destination import check_apart
     from onoma.tables.printing import write_rows
+    from onoma.tables.table import DECIMALS
 
     source = Source(**chosen)
     if plot:
@@ -68,9 +70,22 @@ def _estimate(
     if format == "table":
         write_estimates(rows, headers, reference, tally.yes_or_no)
     else:
-        write_rows(*result_table(rows, headers, reference is not None), format)
+        write_rows(
+            *result_table(rows, headers, reference is not None),
+            format,
+            _EVERY_DIGIT if outcome else DECIMALS,
+        )
     source.say_unknown_countries()
-    small = f" About {too_small:,} rows are of origins with under {LEAST_PEOPLE} people, which get no rate."
+    shown = {row.group for row in rows}
+    if lacking := [
+        ", ".join(group) or "(blank)" for group in tally.groups if group and group not in shown
+    ]:
+        more = f" and {len(lacking) - 10:,} more" if len(lacking) > 10 else ""
+        say(f"Too few usable rows, and so no estimate, for: {'; '.join(lacking[:10])}{more}.")
+    small = (
+        f" About {too_small:,} rows are of origins with under {LEAST_PEOPLE} people, "
+        "or in one cluster, which get no rate."
+    )
     say(summary(tally, source) + (small if too_small else ""))
 
 

@@ -1,5 +1,6 @@
 """Shares and rates for reading in a terminal: one interval a row, under a heading that says what it is."""
 
+import math
 from collections.abc import Callable, Sequence
 from itertools import groupby
 from typing import Any
@@ -12,17 +13,25 @@ _SHOWN_SHARE = 0.002  # csv and jsonl give every origin
 _BAR_WIDTH = 20
 
 
-def _percent(value: float, sign: str = "") -> str:
-    return f"{round(100 * value, 1) + 0.0:{sign}.1f}%"
+def _decimals(largest: float, digits: int) -> int:
+    return min(max(digits - 1 - math.floor(math.log10(largest or 1)), 0), 12)
 
 
-def _points(value: float, sign: str = "") -> str:
-    return _percent(value, sign).removesuffix("%")
+def _formats(
+    values: Sequence[float], in_percent: bool
+) -> tuple[Callable[..., str], Callable[..., str]]:
+    """For an estimate, and for a difference. Small ones get more decimals."""
+    scale, largest = 100 if in_percent else 1, max(map(abs, values))
+    decimals = max(_decimals(100 * largest, 2), 1) if in_percent else _decimals(largest, 4)
+
+    def number(value: float, sign: str = "") -> str:
+        return f"{round(scale * value, decimals) + 0.0:{sign},.{decimals}f}"
+
+    return lambda value: number(value) + "%" * in_percent, number
 
 
-def _number_like(values: Sequence[float]) -> Callable[..., str]:
-    decimals = max(0, 4 - len(f"{max(map(abs, values)):.0f}"))
-    return lambda value, sign="": f"{value:{sign},.{decimals}f}"
+def _percent(share: float) -> str:
+    return f"{share:.1%}"
 
 
 def _is_shown(row: Any) -> bool:
@@ -33,13 +42,14 @@ def write_estimates(
     rows: Sequence[Any], by: Sequence[str], reference: str | None, in_percent: bool = True
 ) -> None:
     measure = rows[0]._fields[2]  # share or rate
-    shown = _percent if in_percent else _number_like([row.rate for row in rows])
-    gap = _points if in_percent else shown
+    shown, gap = _formats([row[2] for row in rows], in_percent)
 
     def cells(row: Any) -> list[Any]:
         if reference is None:
             return [Figure(f"{shown(row.low)} to {shown(row.high)}")]
-        if row.difference is None or row.difference_low == row.difference_high:
+        if row.difference is None:
+            return [None, Figure("no reference")]
+        if row.difference_low == row.difference_high == 0:
             return [None, None]
         interval = f"{gap(row.difference_low, '+')} to {gap(row.difference_high, '+')}"
         return [Figure(gap(row.difference, "+")), Figure(interval)]

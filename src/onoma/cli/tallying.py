@@ -8,7 +8,7 @@ import numpy as np
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.cli.source import Block, Source
-from onoma.estimates.outcomes import yes_or_no
+from onoma.estimates.outcomes import check_not_mixed, yes_or_no
 from onoma.estimates.tally import Columns, Tally, identified
 from onoma.names.text import EMPTY, label_key
 from onoma.tables.columns import find_column
@@ -45,6 +45,12 @@ def tally_file(
         """Letter case may tell ids apart, so it counts."""
         return ["" if own.casefold() in missing else own for own in map(str.strip, cells)]
 
+    words: set[str] = set()
+
+    def word(cell: str) -> float | None:
+        words.add(cell)
+        return yes_or_no(cell)
+
     with open_table(source.file, source.options(*by, weight, cluster, outcome)) as table:
         found = (find_column(table, (), column, "--by") for column in by)
         places = list(dict.fromkeys(place for place in found if place is not None))
@@ -52,7 +58,9 @@ def tally_file(
         cluster_at = find_column(table, (), cluster, "--cluster")
         outcome_at = find_column(table, (), outcome, "--outcome")
         weights = NumberColumn(table, weight_at or 0, 0, source.missing)
-        outcomes = NumberColumn(table, outcome_at or 0, np.nan, (*source.missing, "."), yes_or_no)
+        outcomes = NumberColumn(
+            table, outcome_at or 0, np.nan, {*source.missing, *missing, "."}, word
+        )
         for block in source.read(scorer, table, lambda rows: identified(scorer, rows)):
             groups = zip(*(merged(block.column(at), at) for at in places), strict=True)
             columns = Columns(
@@ -62,6 +70,7 @@ def tally_file(
                 None if outcome_at is None else _numbers(outcomes, block),
             )
             tally.add(block.rows, columns, block.result)
+    check_not_mixed(bool(words), tally.yes_or_no)
     return [table.header[place].strip() for place in places]
 
 

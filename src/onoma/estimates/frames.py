@@ -1,6 +1,6 @@
 """Estimates from Python's columns, and as DataFrames."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from onoma.arrays import Array, distinct
 from onoma.errors import OnomaError
-from onoma.estimates.outcomes import yes_or_no
+from onoma.estimates.outcomes import check_not_mixed, yes_or_no
 from onoma.estimates.results import result_table
 from onoma.estimates.tally import Columns, Tally
 from onoma.names import text
@@ -19,6 +19,8 @@ def _values(column: Any, size: int, name: str) -> list[Any]:
     """With None for each missing value, since no two NaN are equal."""
     values = pd.Series(as_column(column, size, name), dtype=object)
     found: list[Any] = values.where(values.notna(), None).tolist()
+    if not all(issubclass(kind, Hashable) for kind in set(map(type, found))):
+        raise OnomaError(f"`{name}` needs one plain value for each name, and has lists or the like")
     return found
 
 
@@ -53,6 +55,15 @@ def _by_columns(by: Any) -> Mapping[Any, Any] | None:
     return {header: by[header] for header in headers} if len(headers) > 1 else None
 
 
+def check_same_order(names: Any, outcome: Any) -> None:
+    """Columns are paired by position, where pandas would have paired these by their index."""
+    both = isinstance(names, pd.Series) and isinstance(outcome, pd.Series)
+    if both and not names.index.equals(outcome.index) and set(names.index) == set(outcome.index):
+        raise OnomaError(
+            "`names` and `outcome` have the same index in different orders. Put them in one order"
+        )
+
+
 def read_columns(
     size: int, by: Any, weights: Any, cluster: Any, outcome: Any = None
 ) -> tuple[Columns, list[str]]:
@@ -61,13 +72,16 @@ def read_columns(
     groups = zip(*(_values(column, size, "by") for column in table.values()), strict=True)
     columns = Columns(list(groups) if table else None)
     if weights is not None:
-        columns = columns._replace(weights=_weights(as_column(weights, size, "weights")))
+        columns = columns._replace(weights=_weights(_values(weights, size, "weights")))
     if cluster is not None:
         ids = _values(cluster, size, "cluster")
         columns = columns._replace(clusters=["" if own is None else str(own) for own in ids])
     if outcome is not None:
         values, places = distinct(_values(outcome, size, "outcome"))
-        columns = columns._replace(outcomes=np.array(list(map(_outcome, values)))[places])
+        numbers = np.array(list(map(_outcome, values)))
+        has_words = any(isinstance(value, str) and value.strip() for value in values)
+        check_not_mixed(has_words, set(numbers[~np.isnan(numbers)]) <= {0, 1})
+        columns = columns._replace(outcomes=numbers[places])
     return columns, list(map(str, table))
 
 

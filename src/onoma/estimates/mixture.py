@@ -90,7 +90,11 @@ def mixtures(tally: Tally) -> Iterator[tuple[Hashable, Mixture]]:
         found = True
         yield group, _mixture(tally.scorer, sample)
     if not found:
-        outcome = ", an outcome" if tally.without_outcome else ""
+        lacks = {
+            ", and an outcome": tally.without_outcome,
+            ", and a weight above 0": tally.weightless,
+        }
         raise OnomaError(
-            f"no row has a name that the model can read{outcome}, and a weight above 0"
+            "no row has a name that the model can read"
+            + "".join(need for need, rows in lacks.items() if rows)
         )

@@ -190,6 +190,8 @@ def rates_figure(
             axes.hlines(place, low, high, _LIGHT, linewidth=7)
             axes.plot(value, place, "o", color=_DARK, markersize=3.5)
     for group, axes in axes_of.items():
+        if not axes.collections:
+            axes.text(0.5, 0.5, "Too few of the reference", ha="center", transform=axes.transAxes)
         axes.set_title("" if group is None else _label(group))
         axes.tick_params(axis="y", length=0)
         axes.xaxis.grid(True)

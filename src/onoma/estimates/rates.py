@@ -21,6 +21,8 @@ from onoma.names.text import label_key
 
 DETAIL = 2  # a small origin's rate needs more of a long list than its share does
 LEAST_PEOPLE = 20  # an origin with fewer is left out
+_LEAST_CLUSTERS = 1.9  # and so is one in a single cluster, which has no spread to go by
+_DIGITS = 6  # a rate may be of any size, so these are significant ones
 _PULL = 1  # of the overall mean on each rate, in people; without it an absent origin has no rate
 # The allowance for the model's error is a sum over `doubts`, tuned as that of shares is.
 _ERROR = np.array([1.55, 0.23])
@@ -68,6 +70,10 @@ def estimate(mixture: Mixture, merge: Array, yes_or_no: bool) -> Estimate:
     effects = chances @ (inverse @ within).astype(np.float32)
     expected = mean + (chances @ above_mean.astype(np.float32)).astype(np.float64)
     spread = sample.spread(effects, expected)
+    if spread.pulls is not None:  # a small origin may lie in a few of the list's many clusters
+        spread = spread._replace(
+            count_of_clusters=sample.clusters_behind(chances @ merge.astype(np.float32))
+        )
     # How many people each rate is worth. Names that could be of several origins count for less.
     people = 1 / (sample.squares[0].astype(np.float32) @ effects**2)
     times = design_effects(spread, spread.independent * _FEW_PEOPLE / people + 1e-30)
@@ -126,28 +132,36 @@ def rate_rows(tally: Tally, categories: Categories, reference: str | None = None
     rows, too_small, compared = [], 0.0, False
     for group, mixture in mixtures(tally):
         sample, shares = mixture.sample, mixture.share @ categories.merge
-        large = np.flatnonzero(shares * sample.size >= LEAST_PEOPLE - 0.5)
+        candidates = np.column_stack([categories.merge, base])
+        enough = mixture.share @ candidates * sample.size >= LEAST_PEOPLE - 0.5
+        enough[enough] = (
+            sample.clusters_behind(mixture.memberships @ candidates[:, enough]) >= _LEAST_CLUSTERS
+        )
+        if not enough[:-1].any():
+            too_small += sample.rows
+            continue
+        large = np.flatnonzero(enough[:-1])
         large = large[np.argsort(-shares[large], kind="stable")]
         too_small += (1 - shares[large].sum()) * sample.rows
-        has_base = (
-            reference is not None and mixture.share @ base * sample.size >= LEAST_PEOPLE - 0.5
-        )
+        has_base = reference is not None and bool(enough[-1])
         compared |= has_base
         merge = np.column_stack(
             [categories.merge[:, large], base if has_base else np.ones(len(base))]
         )
         columns = _columns(estimate(mixture, merge, tally.yes_or_no), tally.yes_or_no)
         columns[3:, (merge == merge[:, -1:]).all(axis=0)] = 0  # the reference itself
-        for place, values in zip(large, columns.T.round(DECIMALS).tolist(), strict=False):
+        for place, exact in zip(large, columns.T.tolist(), strict=False):
+            values = [float(f"{value:.{_DIGITS}g}") + 0.0 for value in exact]
             share = round(float(shares[place]), DECIMALS)
             own: Any = (*values[:3], share, round(share * sample.rows), *values[3:][: 3 * has_base])
             rows.append(Rate(group, categories.names[place], *own))
     if not rows:
         raise OnomaError(
-            f"no origin has the {LEAST_PEOPLE} people that a rate needs. Add origins up by groups or a map"
+            f"no origin has the {LEAST_PEOPLE} people that a rate needs, in more than one cluster. "
+            "Add origins up by groups or a map"
         )
     if reference is not None and not compared:
         raise OnomaError(
-            f"the reference {reference!r} has fewer than {LEAST_PEOPLE} people in this list"
+            f"the reference {reference!r} has fewer than {LEAST_PEOPLE} people, or one cluster, in this list"
         )
     return Rates(rows, round(too_small))

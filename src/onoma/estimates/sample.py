@@ -16,15 +16,14 @@ class Spread(NamedTuple):
     independent: Array  # their variances, if no rows belonged together
     clusters: Array | None = None
     pulls: Array | None = None  # [clusters, estimates]: how far each cluster moves each
+    count_of_clusters: Array | float = 0  # with their copies; or those behind each estimate
 
     @property
     def variance(self) -> Array:
         """With few clusters it is raised, so that Z does what Student's t would."""
         if self.pulls is None:
             return self.independent
-        free = len(self.pulls) - 1
-        if not free:
-            return np.full(len(self.independent), np.inf)
+        free = np.maximum(self.count_of_clusters - 1, 1e-6)
         student = 1 + 1.21 / free + 1.44 / free**2 + 2.83 / free**3.6  # t / Z, to within 1%
         variance: Array = (self.pulls**2).sum(axis=0) * (1 + 1 / free) * student**2
         return variance
@@ -76,7 +75,18 @@ class Sample(NamedTuple):
         order = np.argsort(self.clusters, kind="stable")
         clusters, starts = np.unique(self.clusters[order], return_index=True)
         moved = effects * (totals / np.sqrt(self.copies)).astype(np.float32)[:, None]
-        return Spread(independent, clusters, np.add.reduceat(moved[order], starts))
+        pulls = np.add.reduceat(moved[order], starts, dtype=float)
+        return Spread(independent, clusters, pulls, float(self.copies[order[starts]].sum()))
+
+    def clusters_behind(self, members: Array) -> Array:
+        """For [units, categories] probabilities: how many clusters each category's people are worth."""
+        parts = self.spread(members / (self.weights @ members).clip(1e-30).astype(np.float32)).pulls
+        behind: Array = (
+            np.full(members.shape[1], np.inf)
+            if parts is None
+            else 1 / (parts**2).sum(axis=0).clip(1e-30)
+        )
+        return behind
 
 
 def wilson(share: Array, variance: Array, size: Array) -> tuple[Array, Array]:

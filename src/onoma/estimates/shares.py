@@ -95,18 +95,21 @@ def _key(value: Any) -> str:
 def _bases(groups: Iterable[Any], reference: Any) -> dict[Any, Any]:
     """The group that each is compared with. With several columns, the reference is a value of one of
     them, and the others stay the same; or it has a value for each."""
-    values = {own: tuple(map(_key, own or ())) for own in groups}
+    groups = list(groups)
+    # Letter case counts only where it alone tells two groups apart.
+    key = _key if len({tuple(map(_key, own or ())) for own in groups}) == len(groups) else repr
+    values = {own: tuple(map(key, own or ())) for own in groups}
     by_values = {keys: group for group, keys in values.items()}
     whole = reference if isinstance(reference, tuple) else str(reference).split(",")
-    if (base := tuple(map(_key, whole))) in by_values:
+    if (base := tuple(map(key, whole))) in by_values:
         return dict.fromkeys(values, by_values[base])
-    wanted = _key(reference)
-    columns = {place for keys in by_values for place, key in enumerate(keys) if key == wanted}
+    wanted = key(reference)
+    columns = {place for keys in by_values for place, own in enumerate(keys) if own == wanted}
     if len(columns) != 1:
-        shown = "; ".join(", ".join(keys) for keys in list(by_values)[:10])
+        shown = "; ".join(", ".join(map(str, own)) for own in groups[:10])
         cause = "is a value of several columns" if columns else "is no value"
         raise OnomaError(
-            f"the reference {reference!r} {cause} of `by`. The first groups are: {shown}"
+            f"the reference {reference!r} {cause} of `by`. The first groups with usable rows are: {shown}"
         )
     (place,) = columns
     bases = {group: (*keys[:place], wanted, *keys[place + 1 :]) for group, keys in values.items()}

@@ -19,6 +19,7 @@ MAX_GROUPS = 10_000
 # by about 0.2 points, which the intervals include.
 _KEPT_NAMES = 50_000
 _MIN_KEPT_PER_GROUP = 5_000  # however many groups there are: about 0.7 points
+_LARGEST = 1e15  # their squares must fit a float
 _MIXER = 0x2545F4914F6CDD1D
 
 
@@ -156,6 +157,13 @@ class Tally:
         weights = np.ones(len(cells)) if columns.weights is None else columns.weights[cells]
         outcomes = np.zeros(len(cells)) if columns.outcomes is None else columns.outcomes[cells]
 
+        if (
+            max(weights.max(), np.nanmax(np.abs(outcomes), initial=0)) > _LARGEST
+            or weights[weights > 0].min(initial=1) < 1 / _LARGEST
+        ):
+            raise OnomaError(
+                f"a weight or an outcome is above {_LARGEST:g}, or a weight below {1 / _LARGEST:g}. Use another unit"
+            )
         status, names = known or identified(self.scorer, rows)
         self.statuses += np.bincount(status, minlength=len(self.statuses))
         weighed = (status == text.OK) & (weights > 0)
@@ -191,14 +199,29 @@ class Tally:
         self._units = new.merged().thinned(kept, self._random)
 
     def samples(self) -> Iterator[tuple[Hashable, Sample]]:
-        """Each group that has any row to go by, as first met."""
+        """Each group that has any row to go by."""
         if self._units is None:
             return
         order = np.argsort(self._units.groups, kind="stable")
         ends = np.bincount(self._units.groups, minlength=len(self._groups)).cumsum()
-        for (group, place), rows in zip(self._groups.items(), np.split(order, ends), strict=False):
-            if len(rows):
-                yield group, self._sample(self._units.take(rows), place)
+        rows = np.split(order, ends)
+        for group in self.groups:
+            if len(rows[place := self._groups[group]]):
+                yield group, self._sample(self._units.take(rows[place]), place)
+
+    @property
+    def groups(self) -> list[Any]:
+        """As first met, but with numbers, such as years, in their own order."""
+        groups: list[Any] = list(self._groups)
+        ranks = []
+        for values in zip(*filter(None, groups), strict=True):
+            try:
+                ranks.append(
+                    [float(value) if value not in ("", None) else np.inf for value in values]
+                )
+            except (TypeError, ValueError):
+                ranks.append(distinct(values)[1].tolist())
+        return [groups[place] for place in np.lexsort(ranks[::-1])] if ranks else groups
 
     def _sample(self, units: Units, place: int) -> Sample:
         weights, outcomes, *squares = units.sums.T

@@ -22,6 +22,9 @@ _BETWEEN = re.compile(rf"[\s{_DOTS}.]+")
 _HONORIFIC = re.compile(f"(?<=.)\\s*(?:{'|'.join(LISTS['after a name in those scripts'])})$|\\s君$")
 _COMMAS = re.compile("[,，、]")
 _NO_NAME = re.compile("|".join(LISTS["no name in those scripts"]))
+_TOO_LONG = re.compile(
+    rf"[{_HAN}{_HANGUL}]{{11}}|[{LETTERS}]{{21}}|^(?:[^,，、{LETTERS}]*[{LETTERS}]){{31}}"
+)
 _SPELLS_SOUNDS = re.compile(f"[{_KATAKANA}{_HANGUL}]+")
 _SPELT_OUT = re.compile(f"[{_KATAKANA}]+|[{_HANGUL}]{{5,}}")  # as foreign names are
 _SURNAME_CHARACTERS = frozenset(LISTS["surname characters"])
@@ -29,7 +32,7 @@ _GIVEN_CHARACTERS = frozenset(LISTS["given characters"])
 _TELLING = (
     6  # how much likelier a listed character is in its own part of a name, and less in the other
 )
-_LONGEST = 7  # characters in a name that is not in kana
+_LONGEST = 7  # characters in a surname
 _ALONE, _TURNED, _TURNED_IF_SPELT_OUT, _TURNED_AT_A_DOT = 0.02, 0.003, 2, 10_000
 
 
@@ -74,7 +77,7 @@ def is_cjk(cell: str) -> bool:
 
 
 def is_no_name(cell: str) -> bool:
-    return bool(_NO_NAME.search(cell))
+    return bool(_NO_NAME.search(cell) or _TOO_LONG.search(cell))
 
 
 def are_several(cell: str, is_surname: Callable[[str], bool]) -> bool:

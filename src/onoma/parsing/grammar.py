@@ -17,6 +17,7 @@ Found = dict[tuple[str, Marks], float]  # each word's role, and the forms' marks
 
 _MOST_READINGS = 200  # of any stretch of words; only a cell made to be awkward has more
 _MOST_NAMES = 9  # more words make a sentence
+_NO_NAMES = frozenset("ITDp,")
 # Beside ordinary words, what a word in capitals or in small letters is worth in each role.
 _BY_CASE = {
     CAPITALS: {"S": 0.1, "G": 1e-5, "Y": 1e-5, "M": 1e-5},
@@ -108,7 +109,9 @@ def readings(kinds: tuple[Kind, ...], order: Order) -> Readings:
     barred = {"given-first": "family-first", "family-first": "given-first"}.get(order)
     cases = [kind.case for kind in kinds]
     found, places, weights = [], [], []
-    for (roles, marks), weight in _matches(("cell",), tuple(kind.roles for kind in kinds)).items():
+    words = tuple(kind.roles for kind in kinds)
+    sentence = sum(_NO_NAMES.isdisjoint(roles) for roles in words) > _MOST_NAMES
+    for (roles, marks), weight in () if sentence else _matches(("cell",), words).items():
         if barred not in marks and sum(map(roles.count, "SGYMFx")) <= _MOST_NAMES:
             marks, by_case = _by_case(roles, marks - {"turned"} if barred else marks, cases)
             found.append(_reading(roles, marks))

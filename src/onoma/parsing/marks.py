@@ -2,9 +2,10 @@
 
 import re
 
-from onoma.parsing.screening import without_asides
+from onoma.parsing.screening import is_no_name, without_asides
 
 _GEDCOM = re.compile(r"([^/]*)/(?! .* /.)([^/]*)/(?:[\s,][^/]*|)")
+_INITIAL_BEFORE = re.compile("[A-Za-z]")  # n/a/ is no family tree's
 # A document's type and its state. Germany is D<<.
 _DOCUMENT = re.compile(r"[PVIAC][A-Z<](?:[A-Z]{3}|D<<)(?=[A-Z]+<)")
 _NO_NAME_BEGINS_SO = re.compile(r".<|P[^AEIOUYHLRSF]|V[^AEIOUYLR]|..D<<|..UTO")
@@ -28,12 +29,13 @@ def _of_document(cell: str) -> str:
 
 def settled(cell: str) -> tuple[str, str] | None:
     """The surname and the given names, where marks tell them."""
-    if "<<" in cell:
+    if "<<" in cell and " <<" not in cell:
         surname, _, given = _of_document(cell).partition("<<")
         return surname.replace("<", " ").strip(), given.replace("<", " ").strip()
     if found := _GEDCOM.fullmatch(cell.strip().replace("/ /", " ")):
         before, after = found[1], found[0][found.end(2) + 1 :]
-        return found[2].strip(), " ".join(without_asides(before.strip() or after).split())
+        if not (_INITIAL_BEFORE.fullmatch(before) or is_no_name(f"{found[2]} {after}", None)):
+            return found[2].strip(), " ".join(without_asides(before.strip() or after).split())
     return None
 
 

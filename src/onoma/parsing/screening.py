@@ -35,7 +35,7 @@ _NEVER_A_NAME = re.compile(
     re.IGNORECASE | re.VERBOSE,
 )
 _BETWEEN_PEOPLE = re.compile(
-    rf"[;；|&\n]|\s[/+]\s|\s+et\.? al\b\.?|(?<!von)(?<!\w\w\.)\s(?:{'|'.join(LISTS['between people'])})\s",
+    rf"[;；|&\n]|\s[/+]\s|\set\.? al\b\.?|(?<!von)(?<!\w\w\.)\s(?:{'|'.join(LISTS['between people'])})\s",
     re.I,
 )
 # What a character says of its cell. Those from FIRST_CJK up are all taken for Chinese, Japanese or Korean.

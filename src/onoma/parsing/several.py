@@ -23,7 +23,7 @@ Pieces = list[list[str]]  # the people between each two of the user's separators
 def _cell_text(cell: Any) -> str:
     """Unlike a name, a cell may be of any length, or an array."""
     if isinstance(cell, list | tuple | np.ndarray):
-        return "\n".join(map(text.as_text, cell))
+        return "\n".join(map(text.as_text, np.atleast_1d(np.asarray(cell, object))))
     return str(cell).replace(text.END, "") if isinstance(cell, str) else text.as_text(cell)
 
 

@@ -18,9 +18,11 @@ def write_lines(lines: Iterable[str]) -> None:
         out.writelines(printable(line) + "\n" for line in lines)
 
 
-def write_rows(header: Sequence[str], rows: Iterable[Sequence[Any]], format: str) -> None:
+def write_rows(
+    header: Sequence[str], rows: Iterable[Sequence[Any]], format: str, decimals: int = DECIMALS
+) -> None:
     """Print a command's own small table of results."""
-    rounded = ([round(c, DECIMALS) if isinstance(c, float) else c for c in row] for row in rows)
+    rounded = ([round(c, decimals) if isinstance(c, float) else c for c in row] for row in rows)
     with text_stream(None, Dialect()) as out:
         if format == "csv":
             cells = (map(inert, row) for row in chain([header], rounded))
