@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from conftest import made_up_names
 
 import onoma
 
@@ -359,3 +360,11 @@ def test_outcomes_that_would_mislead_are_refused(cli, model):
     rows = people(100)
     with pytest.raises(onoma.OnomaError, match="different orders"):
         model.rates(rows["surname"], rows["won"].sort_values())
+
+
+def test_a_thinned_list_has_the_interval_of_what_was_kept(model, monkeypatch):
+    names = [name for name, _ in made_up_names()] * 5
+    whole = width(japanese(model.shares(names)), "sampling_")
+    monkeypatch.setattr("onoma.estimates.tally._KEPT_NAMES", 42)
+    monkeypatch.setattr("onoma.estimates.tally._MIN_KEPT_PER_GROUP", 42)
+    assert width(japanese(model.shares(names)), "sampling_") > 3 * whole  # 42 names, for 1,050 rows

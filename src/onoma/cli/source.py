@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain, islice, pairwise
+from itertools import accumulate, chain, islice, pairwise, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -171,7 +171,9 @@ class Source:
         self._orders.clear()
 
         def jobs() -> Iterator[tuple[list[Chunk], People]]:
-            while chunks := list(islice(table.chunks, 1 if self.split_names else _CHUNKS_AT_ONCE)):
+            # The first block is short, since no worker starts until it is done.
+            sizes = repeat(1) if self.split_names else chain([2], repeat(_CHUNKS_AT_ONCE))
+            while chunks := list(islice(table.chunks, next(sizes))):
                 cells: list[Any] = [
                     None
                     if at is None

@@ -36,6 +36,12 @@ def _custom_weights(marks: Marks, name_orders: tuple[str, ...]) -> Array:
     )
 
 
+@functools.cache
+def _log_range(marks: Marks, name_orders: tuple[str, ...]) -> tuple[float, float]:
+    logs = np.log(_custom_weights(marks, name_orders))
+    return float(np.median(logs)), float(logs.max())
+
+
 @dataclass(frozen=True)
 class Names:
     """What a model knows of surnames, or of given names."""
@@ -104,10 +110,9 @@ class Forms:
     def _by_custom(self) -> Array:
         return np.array([_custom_weights(marks, self._name_orders) for marks in self._places])
 
-    def log_range(self) -> tuple[Array, Array]:
-        """Each form's weight with a typical origin, and with those that use it most."""
-        logs = np.log(np.sort(self._by_custom(), axis=1))
-        return logs[:, logs.shape[1] // 2], logs[:, -1]
+    def log_range(self) -> Array:
+        """[2, forms]: each one's weight with a typical origin, and with those that use it most."""
+        return np.array([_log_range(marks, self._name_orders) for marks in self._places], np.float32).T
 
     def agreement(self, forms: Array, surnames: Array, given: Array, prior: Array) -> Array:
         """[readings, labels], from their forms and the `fits` of their names, which it uses up."""

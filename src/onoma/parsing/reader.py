@@ -1,10 +1,13 @@
 """Takes full names apart, by choosing the likeliest whole reading of each.
 
-Dr. Kim Oleg Petrovich
-roles.py       each word's possible roles, with weights
-grammar.py     the rows of roles that make a name: T S G P, T G G S, ...
-candidates.py  the heaviest few, for each cell
-agreement.py   how well each suits one origin
+For "Dr. Kim Oleg Petrovich":
+
+1. roles.py gives each word its possible roles, with weights.
+2. grammar.py finds the rows of roles that make a name: T S G P, T G G S, and so on.
+3. candidates.py keeps the heaviest few.
+4. agreement.py weighs how well each of those suits one origin.
+
+marks.py and cjk.py take the names whose marks or script need no grammar.
 """
 
 import math
@@ -93,9 +96,8 @@ class NameReader:
     def _screened(self, cells: Sequence[Any]) -> Screened:
         names = list(cleaned(cells))
         found = Screened(names, np.zeros(len(names), np.uint8), {}, [])
-        for row in np.flatnonzero(
-            screening.kinds_in(names) & (screening.SIGN | screening.CJK)
-        ).tolist():
+        odd = screening.kinds_in(names) & (screening.SIGN | screening.CJK)
+        for row in np.flatnonzero(odd).tolist():
             cell = text.as_text(repaired(names[row]))
             if parts := marks.settled(cell):
                 found.settled[row], names[row] = parts, ""
@@ -186,10 +188,8 @@ class NameReader:
         surnames, given = np.full((2, len(names)), blank)
         surnames[rows], given[rows] = chosen.surnames, chosen.given
         surnames[unread] = phrases.places(names[row] for row in unread)
-        for column, parts in zip(
-            (surnames, given), zip(*settled.values(), strict=True), strict=False
-        ):
-            column[list(settled)] = phrases.places(parts)
+        surnames[list(settled)] = phrases.places(last for last, _ in settled.values())
+        given[list(settled)] = phrases.places(first for _, first in settled.values())
         doubted[self._foreign(screened, Coded(phrases.texts, surnames))] = True
 
         several = rows[forms.have("several")[chosen.forms]]
