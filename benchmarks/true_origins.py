@@ -9,6 +9,7 @@ from onoma.answers.folder import shipped
 from onoma.answers.judged import Judged
 from onoma.evaluation.origins import figures_of, origin_figures
 from onoma.training.calibrate import fit_threshold
+from onoma.world.judging import with_margin
 
 _WAYS = {"surname": "the surname", "given": "with the given name", "country": "and the country"}
 _HEADER = [
@@ -53,7 +54,8 @@ def _peer_answers(corpus, judged, way):
 def _peer_figures(corpus, way, tuning, scored):
     tried = _peer_answers(corpus, tuning, way)
     best = np.argmax([np.log(tuning.chances(own) + 1e-4).mean() for own in tried])
-    weights, precision = np.ones(len(tuning.accepted)), shipped().calibration.precision
+    weights = np.ones(len(tuning.accepted))
+    precision = with_margin(shipped().calibration.precision, len(weights))
     threshold = fit_threshold(tried[best], tuning.right(tried[best]), weights, precision)
     answers = _peer_answers(corpus, scored, way)[best]
     return figures_of(shipped(), scored, answers, answers.max(axis=1) >= threshold)

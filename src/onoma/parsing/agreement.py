@@ -112,7 +112,9 @@ class Forms:
 
     def log_range(self) -> Array:
         """[2, forms]: each one's weight with a typical origin, and with those that use it most."""
-        return np.array([_log_range(marks, self._name_orders) for marks in self._places], np.float32).T
+        return np.array(
+            [_log_range(marks, self._name_orders) for marks in self._places], np.float32
+        ).T
 
     def agreement(self, forms: Array, surnames: Array, given: Array, prior: Array) -> Array:
         """[readings, labels], from their forms and the `fits` of their names, which it uses up."""

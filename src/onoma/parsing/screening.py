@@ -103,7 +103,9 @@ def _marks_a_firm(mark: str, found: list[str], known: Known) -> bool:
     if not known or mark not in _FIRMS_OR_NAMES:
         return True
     if (
-        keys[1:] == [mark] or keys[0] == "baptist" or not found[keys.index(mark)].isascii()
+        keys[1:] == [mark]
+        or keys[0] in ("baptist", "council", "brothers")
+        or not found[keys.index(mark)].isascii()
     ):  # Rob Holding; Thế
         return False
     return not known([word for word in found if word_key(word) != mark and not is_initials(word)])

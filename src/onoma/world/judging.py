@@ -99,11 +99,17 @@ def _with_given_and_countries_fitted(scorer: Scorer, judged: Judged) -> Scorer:
     )
 
 
+def with_margin(precision: float, people: int) -> float:
+    """What must be reached on so many people, for new ones to reach `precision` 19 times in 20."""
+    return float(precision + 1.64 * np.sqrt(precision * (1 - precision) / people))
+
+
 def _with_threshold_fitted(scorer: Scorer, judged: Judged) -> Scorer:
     """One for every way of asking: the strictest that any of them needs."""
     assert scorer.given
     answers = [scorer.answer(people).probabilities for people in judged.ways().values()]
-    weights, precision = np.ones(len(judged.accepted)), scorer.calibration.precision
+    weights = np.ones(len(judged.accepted))
+    precision = with_margin(scorer.calibration.precision, len(weights))
     threshold = max(fit_threshold(own, judged.right(own), weights, precision) for own in answers)
     calibration = replace(scorer.calibration, threshold=threshold, known_threshold=None)
     return replace(
