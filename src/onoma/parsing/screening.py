@@ -102,11 +102,9 @@ def _marks_a_firm(mark: str, found: list[str], known: Known) -> bool:
         return False
     if not known or mark not in _FIRMS_OR_NAMES:
         return True
-    if (
-        keys[1:] == [mark]
-        or keys[0] in ("baptist", "council", "brothers")
-        or not found[keys.index(mark)].isascii()
-    ):  # Rob Holding; Thế
+    if keys[1:] == [mark] or keys[0] == "baptist":  # Rob Holding, and a given name
+        return False
+    if not found[keys.index(mark)].isascii():  # Thế
         return False
     return not known([word for word in found if word_key(word) != mark and not is_initials(word)])
 
