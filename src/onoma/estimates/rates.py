@@ -25,7 +25,7 @@ _LEAST_CLUSTERS = 1.9  # and so is one in a single cluster, which has no spread 
 _DIGITS = 6  # a rate may be of any size, so these are significant ones
 _PULL = 1  # of the overall mean on each rate, in people; without it an absent origin has no rate
 # The allowance for the model's error is a sum over `doubts`, tuned as that of shares is.
-_ERROR = np.array([1.55, 0.23])
+_ERROR = np.array([2, 0.2])
 _FEW_PEOPLE = 3
 
 
