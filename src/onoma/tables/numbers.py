@@ -9,6 +9,7 @@ from onoma.tables.table import Chunk, Table
 _SPACERS = re.compile(r"(?<=\d)['’ \u00a0\u202f](?=\d{3}(?!\d))")
 _EITHER = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")  # 1.200 is 1200 in Berlin, and 1.2 in London
 _GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_PLAIN = re.compile(r"[0-9. -]*")
 _MINUS = "-−"
 _OTHER_MARK = {".": ",", ",": "."}
 
@@ -74,8 +75,23 @@ class NumberColumn:
             raise ValueError(f"could be a decimal or thousands. Write it as {whole} or as {cell}0")
         return _value(cell, *self._marks_seen)
 
+    def _plain(self, cells: list[str]) -> list[float] | None:
+        """Most columns hold only numbers as a program writes them, which need no look one by one."""
+        joined = " ".join(cells)
+        if not _PLAIN.fullmatch(joined) or ("-" in joined and not self.words):
+            return None
+        if ("." in joined and self._marks_seen != {"."}) or not set(cells).isdisjoint(self.markers):
+            return None
+        try:
+            values = [float(cell) if cell else self.blank for cell in cells]
+        except ValueError:
+            return None
+        return None if math.inf in values or -math.inf in values else values
+
     def read(self, chunk: Chunk) -> list[float]:
         cells = chunk.column(self.place)
+        if (plain := self._plain(cells)) is not None:
+            return plain
         tidy = {
             cell: _SPACERS.sub("", cell.strip())
             for cell in dict.fromkeys(cells)
