@@ -25,11 +25,9 @@ def names_in(table: Table, chunk: Chunk, place: int) -> list[str]:
     return [c if type(c) is str else as_text(c, n) for c, n in zip(cells, chunk.lines, strict=True)]
 
 
-def blank_markers(names: list[str], markers: Collection[str]) -> tuple[list[str], int]:
-    """The names with each marker of a missing value made blank, and how many there were."""
+def blank_markers(names: list[str], markers: Collection[str]) -> list[str]:
+    """The names with each marker of a missing value made blank."""
     markers = frozenset(markers) - {""}
     if markers.isdisjoint(names):
-        return names, 0
-    return ["" if name in markers else name for name in names], sum(
-        name in markers for name in names
-    )
+        return names
+    return ["" if name in markers else name for name in names]

@@ -120,11 +120,11 @@ def _frame(
                 cells[kind] += _sides(table, chunk, place)
             else:
                 cells[kind] += names_in(table, chunk, place)
-    cells["surname"] = blank_markers(cells["surname"], na_values)[0]
+    cells["surname"] = blank_markers(cells["surname"], na_values)
     if "given" in cells:
-        cells["given"] = blank_markers(cells["given"], na_values)[0]
+        cells["given"] = blank_markers(cells["given"], na_values)
     if table.format != "folder":
-        cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})[0]
+        cells["label"] = blank_markers(cells["label"], set(na_values) - {"Unknown", "UNKNOWN"})
     return pd.DataFrame({"count": 1.0, **cells}).astype({"surname": "str", "label": "str"})
 
 
