@@ -1,7 +1,7 @@
 """NumPy's array as a type, and the few operations on rows that every part uses."""
 
 import functools
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from typing import Any, TypeAlias, TypeVar
 
@@ -10,7 +10,8 @@ from numpy.typing import NDArray
 
 Array: TypeAlias = NDArray[Any]
 T = TypeVar("T")
-_FEW_ROWS, _MARKS = 16, 1 << 16
+_MARKS = 1 << 16
+_SAFE_FOR_EXP = 40  # float32 holds exp(-87) to exp(88)
 
 
 def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
@@ -23,11 +24,13 @@ def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
     return list(first_met), places.take(firsts)
 
 
+def flags(test: Callable[[T], bool], values: Iterable[T]) -> Array:
+    """Which values pass the test."""
+    return np.frombuffer(bytes(map(test, values)), np.bool_)
+
+
 def row_maxima(values: Array) -> Array:
     """[rows, 1]. On many short rows NumPy's `argmax` is three times as quick as its `max`."""
-    if len(values) < _FEW_ROWS:
-        maxima: Array = np.maximum.reduce(values, 1, keepdims=True)
-        return maxima
     return values[np.arange(len(values)), values.argmax(axis=1), None]
 
 
@@ -38,7 +41,7 @@ def _ones(size: int, dtype: "np.dtype[Any]") -> Array:
 
 def row_sums(values: Array) -> Array:
     """[rows, 1]. BLAS adds short rows more quickly than `sum` does."""
-    sums: Array = values.dot(_ones(values.shape[1], values.dtype))
+    sums: Array = values.dot(_ones(values.shape[-1], values.dtype))
     return sums
 
 
@@ -53,7 +56,11 @@ def are_among(keys: Array, few: Array) -> Array:
 
 def softmax(scores: Array, total: Any = 1) -> Array:
     """In place. Each row then sums to `total`."""
-    scores -= row_maxima(scores)
-    np.exp(scores, out=scores)
+    # Only a row far from 0 has its maximum taken off first, since finding that costs as much as `exp`.
+    flat = scores.ravel()
+    if flat.size and max(flat.item(flat.argmax()), -flat.item(flat.argmin())) > _SAFE_FOR_EXP:
+        maxima = row_maxima(scores)
+        scores -= maxima * (np.abs(maxima) > _SAFE_FOR_EXP)
+    np.exp(scores, scores)
     scores *= total / row_sums(scores)
     return scores

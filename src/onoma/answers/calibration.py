@@ -29,7 +29,7 @@ class Calibration:
     def probabilities(self, evidence: Array, prior: Array, out: Array | None = None) -> Array:
         """Bayes' rule. `prior` is [labels], or [names, labels] for one a row."""
         probabilities: Array = np.multiply(evidence, prior, out)
-        probabilities *= 1 / row_sums(probabilities)
+        probabilities *= np.reciprocal(row_sums(probabilities))
         return self.of_labels(probabilities, prior) if self.floored else probabilities
 
     def of_labels(self, probabilities: Array, prior: Array) -> Array:

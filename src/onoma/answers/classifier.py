@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 
-from onoma.answers import compounds, intake
+from onoma.answers import intake
 from onoma.answers.cores import on_all_cores
 from onoma.answers.countries import describe_unknown
 from onoma.answers.fields import (
@@ -24,7 +24,7 @@ from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories, chosen_categories
 from onoma.names import text
-from onoma.names.batch import batch_slices, encode_one
+from onoma.names.batch import batch_slices
 from onoma.parsing import screening, words
 from onoma.parsing.people import FullName, Names, People, Rows, Style, as_column, as_list
 
@@ -36,16 +36,9 @@ def _is_missing(cell: Any) -> bool:
     return cell is None or not text.as_text(cell)
 
 
-def _is_one_surname(name: Any) -> bool:
-    """Whether a name needs neither screening nor taking apart."""
-    if not screening.is_plain(name):
-        return False
-    if name.isalpha():
-        return True
-    first, *others = text.normalize(name).split() or [""]
-    return not others or (
-        first in words.LEADING_PARTICLES and len(compounds.parts_in(" ".join(others))) == 1
-    )
+def _may_be_full(name: str) -> bool:
+    first, _, others = name.lower().partition(" ")
+    return bool(others) and (first not in words.LEADING_PARTICLES or " " in others)
 
 
 class Classifier:
@@ -128,7 +121,7 @@ class Classifier:
         people, places, *_ = self._rows(names, given, country, full_name, surname_only)
         result = np.empty((len(people), len(self.labels)))
         answers = on_all_cores(self._scorer.answer, people)
-        for rows, (probabilities, status, _) in zip(
+        for rows, (probabilities, status, *_) in zip(
             batch_slices(len(people), people.batch_size), answers, strict=True
         ):
             probabilities[~text.answered(status)] = np.nan
@@ -179,19 +172,24 @@ class Classifier:
     ) -> list[tuple[str, float]]:
         """The `top_k` likeliest labels of one name, with probabilities; none where there is no answer."""
         check_top_k(top_k)
-        given, country = (None if _is_missing(cell) else cell for cell in (given, country))
+        given = None if _is_missing(given) else given
+        country = None if _is_missing(country) else country
         # The usual call, for which most of the work falls away.
-        usual = not (full_name or given or surname_only or country) and _is_one_surname(name)
-        batch = encode_one(name) if usual else None
-        if batch and batch.folded and batch.scripts.item() in self._scorer.vectorizer.script_codes:
-            probabilities = self._scorer.surname_origins(batch)[0][0]
-        else:
+        usual = not (full_name or given or surname_only or country) and screening.is_plain(name)
+        usual = usual and (full_name is False or not _may_be_full(name))
+        probabilities = self._scorer.origins_of_one(name) if usual else None
+        if probabilities is None:
             people = self._rows([name], given, country, full_name, surname_only).people
-            (probabilities,), status, _ = self._scorer.answer(people)
-            if not text.answered(status[0]):
+            answers = self._scorer.answer(people)
+            if not text.answered(answers.status[0]):
                 return []
-        best = (-probabilities).argsort(kind="stable")[:top_k].tolist()
-        return [(self.labels[place], probabilities.item(place)) for place in best]
+            probabilities = answers.probabilities[0]
+        labels, ranked = self._scorer.labels, []
+        for _ in labels[:top_k]:  # quicker than a sort
+            best = probabilities.argmax()
+            ranked.append((labels[best], probabilities.item(best)))
+            probabilities[best] = -1
+        return ranked
 
     def explain(
         self,

@@ -1,11 +1,10 @@
 """A surname in two parts, such as Nguyen-Schmidt or García Márquez, is scored by its parts."""
 
-from collections.abc import Sequence
-from itertools import compress, count
-from operator import not_
+import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, flags
 from onoma.names import text
+from onoma.names.texts import Texts
 from onoma.parsing import words
 
 KNOWN_WHOLE = 2  # bearers; with so many, the whole name speaks for itself
@@ -16,15 +15,20 @@ def parts_in(form: str) -> list[str]:
     return [word for word in form.split() if len(word) > 1 and word not in words.JOINERS]
 
 
-def parts_of(names: Sequence[str]) -> dict[int, tuple[str, str]]:
-    """The first and the last part of each name that has several, by its place."""
-    places = list(compress(count(), map(not_, map(str.isalpha, names))))
-    forms = text.normalize(text.END.join(map(names.__getitem__, places))).split(text.END)
-    return {
-        place: (parts[0], parts[-1])
-        for place, form in zip(places, forms, strict=False)
-        if " " in form and len(parts := parts_in(form)) > 1
-    }
+def parts_of(names: Texts) -> tuple[Array, list[str]]:
+    """The rows of the names that have several parts, and the first and last part of each in turn."""
+    rows = np.flatnonzero(names.glance.kinds)
+    rows = rows[~flags(str.isalpha, names.at(rows))]
+    forms = text.normalize(text.END.join([*names.at(rows), ""]))
+    # As `parts_in`, on all names' words at once. An END follows each name's.
+    found = Texts(forms.replace(text.END, f" {text.END} ").split())
+    owners = flags(text.END.__eq__, found).cumsum()
+    lengths = np.fromiter(map(len, found), np.intp, len(found))
+    telling = np.flatnonzero((lengths > 1) & ~flags(words.JOINERS.__contains__, found))
+    counts = np.bincount(owners[telling], minlength=len(rows))
+    several, ends = counts > 1, counts.cumsum()
+    places = np.column_stack([ends - counts, ends - 1])[several].ravel()
+    return rows[several], found.at(telling[places])
 
 
 def joined_evidence(first: Array, last: Array) -> Array:

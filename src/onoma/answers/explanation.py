@@ -36,7 +36,7 @@ class Explanation(NamedTuple):
 
 
 def _folded_features(model: NGram, batch: Batch, fold: str) -> Iterator[tuple[str, str, int]]:
-    rows = FoldedKeys.within(model.folded_rows(batch.folded[0].codes)[:, 0], len(fold))
+    rows = FoldedKeys.within(model.folded_rows(batch.folds[0])[:, 0], len(fold))
     edged = f"^{fold}$"
     orders = model.arrays()["orders"]
     for end, row in enumerate(rows.grams.tolist(), 2):
@@ -55,7 +55,7 @@ def _folded_features(model: NGram, batch: Batch, fold: str) -> Iterator[tuple[st
 
 
 def _marked_features(model: NGram, batch: Batch, form: str) -> Iterator[tuple[str, str, int]]:
-    found = model.marked_rows(batch.marked[0].codes, batch.scripts)[:, 0]
+    found = model.marked_rows(batch.forms[0].codes, batch.scripts)[:, 0]
     rows = MarkedKeys.within(found, len(form))
     edged = f"^{form}$"
     for text_read, size, own in (
@@ -74,7 +74,7 @@ def _spelling_parts(model: NGram, name: str, first: int, second: int, scale: flo
     batch = encode_one(name)
     form = text.normalize(text.as_text(name))
     features = [*_folded_features(model, batch, text.fold(form))]
-    if batch.marked:
+    if batch.forms:
         features += _marked_features(model, batch, form)
     step = scale * float(model.steps[int(model.knows(batch)[0])])
     leads: dict[tuple[str, str], float] = defaultdict(float)

@@ -13,9 +13,9 @@ from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
-from onoma.names.batch import Texts
 from onoma.names.coded import Coded
 from onoma.names.text import NOT_A_NAME, STATUSES, answered
+from onoma.names.texts import Texts
 from onoma.parsing.people import People, Rows
 
 if TYPE_CHECKING:
@@ -84,15 +84,15 @@ def set_sizes(probabilities: Array, coverage: float) -> Array:
 
 
 def _ranked(
-    name: str, probabilities: Array, values: Sequence[str], top_k: int
+    name: str, probabilities: Array, best: Array, values: Sequence[str], top_k: int
 ) -> dict[str, Column]:
-    """The best `top_k` of each row. It spoils `probabilities`."""
+    """The top `top_k` of each row, of which `best` is the first. It spoils `probabilities`."""
     fields: dict[str, Column] = {}
     cells = probabilities.reshape(-1)
     row_starts = np.arange(0, len(cells), len(values))
     for place in range(1, min(top_k, len(values)) + 1):
         field = name if place == 1 else f"{name}_{place}"
-        best = probabilities.argmax(axis=1)
+        best = best if place == 1 else probabilities.argmax(axis=1)
         fields[field] = Choice(best, values)
         fields[f"{field}_p"] = cells.take(row_starts + best)
         cells[row_starts + best] = -1
@@ -104,7 +104,7 @@ def _each(prefix: str, names: Sequence[str], probabilities: Array) -> dict[str, 
 
 
 def _of_batch(scorer: Scorer, request: Request, people: People) -> dict[str, Column]:
-    probabilities, status, bearers = scorer.answer(people)
+    probabilities, status, bearers, best = scorer.answer(people)
     labels = scorer.labels
     extras: dict[str, Column] = {}
     if request.coverage is not None:
@@ -120,12 +120,12 @@ def _of_batch(scorer: Scorer, request: Request, people: People) -> dict[str, Col
         names, merge = request.categories
         merged = probabilities @ merge
         by_group = _each("p_group_", names, merged) if request.all_probabilities else {}
-        extras |= _ranked("origin_group", merged, names, 1)
+        extras |= _ranked("origin_group", merged, merged.argmax(axis=1), names, 1)
     if request.bearers:
         extras["origin_bearers"] = np.maximum(bearers.round(), bearers > 0).astype(np.int64)
     if request.all_probabilities:
         extras |= _each("p_", labels, probabilities) | by_group
-    top = _ranked("origin", probabilities, labels, request.top_k)
+    top = _ranked("origin", probabilities, best, labels, request.top_k)
 
     unanswered = np.flatnonzero(~answered(status))
     for column in (*top.values(), *extras.values()):

@@ -11,10 +11,11 @@ from onoma.arrays import Array, are_among, row_maxima, row_sums
 from onoma.models import under, within
 from onoma.models.ngram import NGram
 from onoma.names import text
-from onoma.names.batch import Batch, Texts, encode, script_code
+from onoma.names.batch import Batch, encode, script_code
 from onoma.names.coded import Coded
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
+from onoma.names.texts import Texts
 from onoma.names.vectorizer import Vectorizer
 from onoma.parsing import words
 

@@ -12,8 +12,8 @@ from onoma.answers.folder import shipped
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
-from onoma.names.batch import Texts
 from onoma.names.coded import Coded
+from onoma.names.texts import Texts
 from onoma.parsing import screening
 from onoma.parsing.columns import holds_full_names
 from onoma.parsing.people import Names, People, Rows, Style, as_column

@@ -44,8 +44,10 @@ class Plausibility(NamedTuple):
 
     def _scores(self, batch: Batch) -> Array:
         scores = np.zeros(len(batch.status), np.float32)
-        for rows, letters in batch.folded:
-            scores[rows] = self.odds.take(_grams(letters)).sum(axis=0)
+        for rows, letters, _ in batch.folds:
+            odds = self.odds.take(_grams(letters))
+            odds[1:] *= letters > 0  # nothing follows a name's edge
+            scores[rows] = odds.sum(axis=0)
         return scores
 
     def doubts(self, batch: Batch) -> Array:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import chain
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -13,13 +12,14 @@ from onoma.answers.countries import Countries
 from onoma.answers.given import Fits, GivenNames
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.priors import prior_from_shares
-from onoma.arrays import Array, row_maxima
+from onoma.arrays import Array
 from onoma.models import Model
 from onoma.names import text
-from onoma.names.batch import Batch, Texts, encode
+from onoma.names.batch import Batch, encode, encode_one
 from onoma.names.coded import Coded
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import LISTED_BEARERS, PROOF_OF_A_NAME, Lexicon
+from onoma.names.texts import Texts
 from onoma.names.vectorizer import Vectorizer
 from onoma.parsing.people import People
 from onoma.parsing.screening import are_placeholders
@@ -42,6 +42,7 @@ class Answers(NamedTuple):
     probabilities: Array  # [people, labels]; the row of a name with no answer means nothing
     status: Array
     bearers: Array  # of each surname, in the lexicon
+    best: Array  # each one's likeliest label
 
 
 def _with_screening(status: Array, people: People) -> Array:
@@ -99,42 +100,55 @@ class Scorer:
 
     def _statuses(self, batch: Batch, keys: Array) -> Array:
         status = self.vectorizer.statuses(batch)
-        if self.lexicon and (unread := status == text.UNKNOWN_SCRIPT).any():
-            bearers = self.lexicon.bearers[self.lexicon.entries(batch, keys)]
-            status[unread & (bearers >= LISTED_BEARERS)] = text.OK
+        if (unread := status == text.UNKNOWN_SCRIPT).any():
+            status[unread & (self._entries(batch, keys)[1] >= LISTED_BEARERS)] = text.OK
         status[are_placeholders(keys[0]) & (status == text.OK)] = text.NOT_A_NAME
         return status
 
-    def surname_evidence(self, batch: Batch, keys: Array | None = None) -> tuple[Array, Array]:
-        """[names, labels] evidence of each name taken whole, and its bearers."""
-        scores = self.model.scores(batch)
+    def _entries(self, batch: Batch, keys: Array | None = None) -> tuple[Array | None, Array]:
+        """Each name's entry in the lexicon, and its bearers."""
         if self.lexicon is None:
-            return self.calibration.evidence(scores), np.zeros(len(scores), np.float32)
+            return None, np.zeros(len(batch.status), np.float32)
         entries = self.lexicon.entries(batch, keys)
-        evidence = self.calibration.evidence(scores, self.lexicon, entries)
-        return evidence, self.lexicon.bearers[entries]
+        return entries, self.lexicon.bearers[entries]
+
+    def _evidence(self, batch: Batch, entries: Array | None) -> Array:
+        return self.calibration.evidence(self.model.scores(batch), self.lexicon, entries)
+
+    def surname_evidence(self, batch: Batch) -> tuple[Array, Array]:
+        """[names, labels] evidence of each name taken whole, and its bearers."""
+        entries, bearers = self._entries(batch)
+        return self._evidence(batch, entries), bearers
 
     def _evidence_alone(self, batch: Batch) -> Array:
         return self.surname_evidence(batch)[0]
 
-    def surname_origins(self, batch: Batch) -> tuple[Array, Array]:
-        """The same, as probabilities under the model's own prior."""
-        evidence, bearers = self.surname_evidence(batch)
-        return self.calibration.probabilities(evidence, self.prior), bearers
+    def origins_of_one(self, name: str) -> Array | None:
+        """The probabilities that `answer` gives a surname that needs no screening, at a sixth of its
+        fixed cost. None where there may be no answer."""
+        batch = encode_one(name)
+        if not batch.folds or batch.scripts.item() not in self.vectorizer.script_codes:
+            return None
+        entries, bearers = self._entries(batch)
+        apart = self.by_parts and not name.isalpha() and bearers[0] < compounds.KNOWN_WHOLE
+        if apart and len(parts := compounds.parts_in(text.normalize(name))) > 1:
+            ends = (self._evidence_alone(encode_one(part)) for part in (parts[0], parts[-1]))
+            evidence = compounds.joined_evidence(*ends)
+        else:
+            evidence = self._evidence(batch, entries)
+        probabilities: Array = self.calibration.probabilities(evidence[0], self.prior)
+        return probabilities
 
     def _of_surnames(self, names: Texts) -> Evidence:
-        parts = compounds.parts_of(names) if self.by_parts else {}
-        batch = encode(
-            Texts(chain(names, *parts.values()))
-        )  # at once, since each call has a fixed cost
+        rows, parts = compounds.parts_of(names) if self.by_parts else (np.zeros(0, np.intp), [])
+        batch = encode(names.followed_by(parts))  # at once, since each call has a fixed cost
         keys = name_keys(batch)
         status = self._statuses(batch, keys)
-        evidence, bearers = self.surname_evidence(batch, keys)
-        if parts:
-            rows = np.fromiter(parts, np.intp)
-            unknown = (bearers[rows] < compounds.KNOWN_WHOLE) & (status[rows] == text.OK)
-            first, last = evidence[len(names) :: 2][unknown], evidence[len(names) + 1 :: 2][unknown]
-            evidence[rows[unknown]] = compounds.joined_evidence(first, last)
+        entries, bearers = self._entries(batch, keys)
+        apart = (bearers[rows] < compounds.KNOWN_WHOLE) & (status[rows] == text.OK)
+        evidence = self._evidence(batch.without(rows[apart]) if parts else batch, entries)
+        first, last = evidence[len(names) :: 2][apart], evidence[len(names) + 1 :: 2][apart]
+        evidence[rows[apart]] = compounds.joined_evidence(first, last)
         mashed = self.plausibility.doubts(batch) & (bearers < PROOF_OF_A_NAME)
         status[mashed & (status == text.OK)] = text.UNCERTAIN
         columns = (evidence, status, bearers, self.calibration.thresholds(bearers > 0))
@@ -170,6 +184,7 @@ class Scorer:
     def answer(self, people: People) -> Answers:
         evidence, status, bearers, thresholds = self.read(people)
         probabilities = self.calibration.probabilities(evidence, self.priors(people), evidence)
-        best = row_maxima(probabilities)[:, 0]
-        status[(best < thresholds) & (status == text.OK)] = text.UNCERTAIN
-        return Answers(probabilities, status, bearers)
+        best = probabilities.argmax(axis=1)
+        doubted = probabilities[np.arange(len(best)), best] < thresholds
+        status[doubted & (status == text.OK)] = text.UNCERTAIN
+        return Answers(probabilities, status, bearers, best)

@@ -10,8 +10,8 @@ from onoma.arrays import Array, distinct
 from onoma.errors import OnomaError
 from onoma.estimates.sample import Sample
 from onoma.names import text
-from onoma.names.batch import Texts
 from onoma.names.coded import Coded
+from onoma.names.texts import Texts
 from onoma.parsing.people import People, Rows
 
 MAX_GROUPS = 10_000

@@ -89,7 +89,7 @@ class Outcomes:
         people = People(rows["surname"].tolist()) if people is None else people
         parts = []
         for part, batch in people.batches():
-            probabilities, status, _ = scorer.answer(batch)
+            probabilities, status, *_ = scorer.answer(batch)
             merged = probabilities @ merge if known < len(merge) else probabilities
             parts.append(_judged(merged, status, truth[part]))
         mix = np.pad(scorer.prior @ merge, (0, len(labels) - known))

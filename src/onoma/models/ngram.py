@@ -6,19 +6,22 @@ long beginnings and endings, n-grams of the accented or native form, and the scr
 """
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 
 from onoma.arrays import Array
 from onoma.models import Model
-from onoma.names.batch import SYMBOLS, Batch, padded
+from onoma.names.batch import SYMBOLS, Batch
+from onoma.names.blocks import Block
 from onoma.names.keyindex import KeyIndex
-from onoma.names.keys import ORDER, FoldedKeys, folded_keys, marked_keys
+from onoma.names.keys import ORDER, block_keys, marked_keys
 from onoma.names.vectorizer import Vectorizer
 
 # The largest entry for which the longest name's 413 rows still add up within int16.
 MAX_ENTRY = 79
+_FEW_ROWS = 400
 
 
 def longest_gram_rows(grams: Array, orders: Array) -> Array:
@@ -28,6 +31,7 @@ def longest_gram_rows(grams: Array, orders: Array) -> Array:
         rows = np.tile(rows, SYMBOLS)
         known = np.flatnonzero(orders == order)
         rows[grams[known]] = known + 1
+    rows[0] = 0  # nothing but edges: the padding of a block
     return rows
 
 
@@ -57,10 +61,9 @@ class NGram(Model):
     ) -> Self:
         return cls(config, arrays)
 
-    def folded_rows(self, letters: Array) -> Array:
-        rows = folded_keys(letters)
-        grams = FoldedKeys.within(rows, len(letters)).grams
-        hashed = rows[len(grams) :]
+    def folded_rows(self, block: Block) -> Array:
+        rows = block_keys(block)
+        grams, hashed = rows[: len(block.codes) + 1], rows[len(block.codes) + 1 :]
         grams[...] = self._gram_rows.take(grams)
         self._index.find(hashed, hashed)
         return rows
@@ -68,8 +71,19 @@ class NGram(Model):
     def marked_rows(self, points: Array, scripts: Array) -> Array:
         return self._index.find(marked_keys(points, scripts))
 
+    @cached_property
+    def _rows_in_int8(self) -> int:
+        """How many rows can be added with no risk of overflow."""
+        return 127 // max(int(self.table.max()), -int(self.table.min()), 1)
+
     def _sum(self, rows: Array) -> Array:
-        total: Array = np.add.reduce(self.table.take(rows, 0, mode="clip"), 0, np.int16)
+        found = self.table.take(rows, 0, mode="clip")
+        if rows.size > _FEW_ROWS:  # widening costs more than adding, so first add what fits
+            size = -(-len(rows) // self._rows_in_int8)
+            for start in range(size, len(rows), size):
+                found[: min(size, len(rows) - start)] += found[start : start + size]
+            found = found[:size]
+        total: Array = np.add.reduce(found, 0, np.int16)
         return total
 
     def _in_table(self, rows: Array) -> Array:
@@ -77,11 +91,14 @@ class NGram(Model):
         return found
 
     def scores(self, batch: Batch) -> Array:
+        alone = len(batch.status) == len(batch.folds) == 1  # then no rows need putting in place
         total = np.zeros((len(batch.status), self.table.shape[1]), np.int16)
-        for rows, letters in batch.folded:
-            total[rows] = self._sum(self.folded_rows(letters))
-        for rows, points in padded(batch.marked) if len(batch.marked) > 1 else batch.marked:
-            total[rows] += self._sum(self.marked_rows(points, batch.scripts[rows]))
+        for block in batch.folds:
+            total[... if alone else block.rows] = self._sum(self.folded_rows(block))
+        for rows, points, _ in batch.forms:
+            total[... if alone else rows] += self._sum(
+                self.marked_rows(points, batch.scripts[rows])
+            )
         scores = total.astype(np.float32)
         scores *= (
             self.steps.take(self.knows(batch))[:, None] if self._has_lexicon else self.steps[0]
@@ -90,6 +107,6 @@ class NGram(Model):
 
     def knows(self, batch: Batch) -> Array:
         known = np.zeros(len(batch.status), bool)
-        for rows, letters in batch.folded if self._has_lexicon else ():
-            known[rows] = self._in_table(self.folded_rows(letters)[-1])
+        for block in batch.folds if self._has_lexicon else ():
+            known[block.rows] = self._in_table(self.folded_rows(block)[-1])
         return known

@@ -9,7 +9,7 @@ from typing import Any, Self
 import numpy as np
 
 from onoma.arrays import Array, distinct
-from onoma.names.batch import Texts, cleaned
+from onoma.names.texts import Texts, cleaned
 
 # A sample of so many times the root of a list's size has about so many repeats, if a fifth of its rows are.
 _SAMPLE, _REPEATS = 8, 8
@@ -66,6 +66,6 @@ def _repeats(cells: Sequence[Any]) -> bool:
     """Finding the repeats costs a tenth of the scoring, which a list that has few is spared."""
     size = int(_SAMPLE * len(cells) ** 0.5)
     if len(cells) < _FEW:
-        return True
+        return len(cells) - len(set(cells)) >= _REPEATS
     rows = set(np.random.default_rng(0).integers(len(cells), size=size).tolist())
     return len(rows) - len(set(map(cells.__getitem__, rows))) >= _REPEATS

@@ -8,6 +8,7 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.names.batch import Batch, gram_matrix
+from onoma.names.blocks import Block
 from onoma.names.text import MAX_LENGTH
 
 ORDER = 4
@@ -21,7 +22,7 @@ def _constants(purpose: str, count: int) -> Array:
     return numbers
 
 
-_MARKED_GRAM = _constants("marked n-gram", 3)
+_SINGLE, _PAIR, _TRIPLE = map(np.array, _constants("marked n-gram", 3))
 _MARKED_NAME = _constants("marked name", MAX_LENGTH)
 _SCRIPT = _constants("script", LONGEST_SCRIPT_LENGTH + 1)
 
@@ -54,6 +55,17 @@ def folded_keys(letters: Array) -> Array:
     return keys
 
 
+def block_keys(block: Block) -> Array:
+    """The same, laid out as for the longest name. What a shorter one lacks is 0, which no model has."""
+    if block.lengths[0] == len(block.codes):
+        return folded_keys(block.codes)
+    keys = np.zeros((len(_key_matrix(len(block.codes))), len(block.rows)), np.int64)
+    for columns, letters in block.by_length():
+        own, grams = _key_matrix(len(letters)).dot(letters), len(letters) + 1
+        keys[:grams, columns], keys[grams - len(own) :, columns] = own[:grams], own[grams:]
+    return keys
+
+
 def script_keys(scripts: Array) -> Array:
     keys: Array = scripts * _SCRIPT[0]
     return keys
@@ -65,22 +77,23 @@ def marked_keys(points: Array, scripts: Array) -> Array:
     length = len(points)
     edged = np.zeros((length + 2, points.shape[1]), np.int64)
     edged[1:-1] = points
-    singles = (edged + 1) * _MARKED_GRAM[0]
-    pairs = (singles[:-1] + edged[1:]) * _MARKED_GRAM[1]
-    triples = (pairs[:-1] + edged[2:]) * _MARKED_GRAM[2]
-    lengths = (points[:LONGEST_SCRIPT_LENGTH] > 0).sum(axis=0)
-    script = [script_keys(scripts), scripts * _SCRIPT.take(lengths)]
+    singles = (edged + 1) * _SINGLE
+    pairs = (singles[:-1] + edged[1:]) * _PAIR
+    triples = (pairs[:-1] + edged[2:]) * _TRIPLE
+    lengths = np.add.reduce(np.sign(edged[: LONGEST_SCRIPT_LENGTH + 1]))
+    wide = scripts.astype(np.int64)[None]
+    script = (script_keys(wide), wide * _SCRIPT.take(lengths))
     whole = _MARKED_NAME[None, :length].dot(edged[1:-1])
-    return np.concatenate([singles[1:-1], pairs, triples, script, whole])
+    return np.concatenate((singles[1:-1], pairs, triples, *script, whole))
 
 
 def name_keys(batch: Batch) -> Array:
     """[2, names]: the key of each name's whole fold, and of its marked form or else 0."""
     keys = np.zeros((2, len(batch.status)), np.int64)
-    for rows, letters in batch.folded:
-        keys[0, rows] = _key_matrix(len(letters))[-1].dot(letters)
-    for rows, points in batch.marked:
-        keys[1, rows] = _MARKED_NAME[: len(points)].dot(points)
+    for rows, letters, _ in batch.folds:
+        keys[0][rows] = _key_matrix(len(letters))[-1].dot(letters)
+    for rows, points, _ in batch.forms:
+        keys[1][rows] = _MARKED_NAME[: len(points)].dot(points)
     return keys
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.arrays import Array, softmax
+from onoma.arrays import Array, row_sums, softmax
 from onoma.names.batch import MARKED_LATIN, Batch
 from onoma.names.keyindex import KeyIndex
 from onoma.names.keys import name_keys
@@ -35,40 +35,50 @@ class Lexicon:
     power: float = 1  # of the rates. Below 1, a label with few of a name's bearers gets more say
 
     @cached_property
-    def _shares(self) -> Array:
-        if self.power == 1:
-            return self.rates
-        shares: Array = self.rates.astype(np.float32) ** np.float32(self.power)
-        shares /= shares.sum(axis=1, keepdims=True).clip(1e-30)
-        return shares
+    def _say(self) -> tuple[Array, Array]:
+        """For each entry: the share of the evidence that is left to the spelling, and those of its labels."""
+        shares = self.rates.astype(np.float32)
+        if self.power != 1:
+            shares **= np.float32(self.power)
+            shares /= row_sums(shares).clip(1e-30)
+        trust = (self.bearers / (self.bearers + self.spelling_bearers))[:, None]
+        return 1 - trust, trust * shares
 
     @cached_property
     def _index(self) -> KeyIndex:
         return KeyIndex(self.pilots, self.slots)
 
+    @cached_property
+    def _entry_of_row(self) -> Array:
+        """An unknown key's row is clipped to either end."""
+        return np.append(np.arange(len(self.bearers)), 0)
+
     def entries(self, batch: Batch, keys: Array | None = None) -> Array:
         """The entry of each name as it is written, or else that of a Latin name's fold."""
         found = self._index.find(name_keys(batch) if keys is None else keys)  # [2, names]
-        found *= found.view(np.uint64) < len(self.bearers)
+        found = self._entry_of_row.take(found, mode="clip")
         entries: Array = found[0]
-        if batch.marked:
-            entries = np.where((found[1] > 0) | (batch.scripts > MARKED_LATIN), found[1], entries)
+        if batch.forms:
+            entries = np.where(
+                np.logical_or(found[1], batch.scripts > MARKED_LATIN), found[1], entries
+            )
         return entries
 
     def evidence(self, scores: Array, scale: float, entries: Array) -> Array:
         """The spelling's [names, labels] scores, with each name's counts mixed in: the more bearers,
         the more. Rows sum to 1. It works in place."""
-        own = entries[:, None]
-        bearers = self.bearers.take(own)
-        trust = bearers / (bearers + self.spelling_bearers)
+        of_spelling, of_labels = self._say
         evidence = scores
-        evidence *= np.array([scale, scale * self.scale], np.float32).take(own, mode="clip")
-        evidence += self.rarity
-        softmax(evidence, total=1 - trust)
-        cells = (
-            self.labels.take(entries, 0) + np.arange(0, evidence.size, evidence.shape[1])[:, None]
-        )
-        evidence.ravel()[cells] += trust * self._shares.take(entries, 0)
+        evidence *= scale
+        if self.scale != 1:
+            evidence[entries > 0] *= np.float32(self.scale)
+        evidence += self.rarity[None]
+        softmax(evidence, of_spelling.take(entries, 0))
+        cells = self.labels.take(entries, 0)
+        if len(cells) > 1:
+            cells = cells + np.arange(0, evidence.size, evidence.shape[1])[:, None]
+        flat = evidence.ravel()
+        flat.put(cells, flat.take(cells) + of_labels.take(entries, 0))
         return evidence
 
     def bearers_by_label(self, entry: int) -> dict[int, float]:

@@ -46,6 +46,8 @@ _OPTIONAL_MARK = re.compile(
 _SCRIPT_NAMES = {"CJK": "Han", "IDEOGRAPHIC": "Han", "HIRAGANA": "Kana", "KATAKANA": "Kana"}
 _LOOSE_APOSTROPHE = re.compile(r"'(?:(?![^ '\0])|(?<![^ \0]'))")
 _compose = functools.partial(unicodedata.normalize, "NFC")
+# All but the commonest letters and punctuation, which NFC leaves as they are in any company.
+_MAY_COMPOSE = re.compile("[^\0-\u02ff\u0400-\u0482\u1e00-\u1eff\u2010-\u2027]")
 _SPACES = re.compile("  +")
 # "3rd" has lost its digit by the time that this applies.
 _SUFFIX = re.compile(
@@ -97,6 +99,8 @@ def script_of(character: str) -> str:
 
 
 def _composed(text: str) -> str:
+    if not _MAY_COMPOSE.search(text):
+        return text
     # Name by name: most pass a quick check, and one that fails must not slow down all the others.
     return END.join(map(_compose, text.split(END)))
 

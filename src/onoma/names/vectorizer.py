@@ -9,7 +9,8 @@ import numpy as np
 
 from onoma.arrays import Array
 from onoma.names import text
-from onoma.names.batch import MARKED_LATIN, PLAIN, Batch, SameLength, script_code, script_names
+from onoma.names.batch import MARKED_LATIN, PLAIN, Batch, script_code, script_names
+from onoma.names.blocks import SameLength
 
 UNKNOWN = "<unk>"  # index 0
 # A stray foreign letter in the training rows does not teach a script.

@@ -9,9 +9,10 @@ from pathlib import Path
 import numpy as np
 
 from onoma.arrays import Array
-from onoma.names.batch import Batch, Texts, encode
+from onoma.names.batch import Batch, encode
 from onoma.names.coded import Coded
 from onoma.names.lexicon import Lexicon
+from onoma.names.texts import Texts
 from onoma.parsing.grammar import Marks
 from onoma.parsing.roles import SYLLABLE
 

@@ -6,7 +6,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from onoma.arrays import Array, distinct
-from onoma.names.batch import Texts
+from onoma.names.texts import Texts
 from onoma.parsing import grammar
 from onoma.parsing.agreement import Forms
 from onoma.parsing.people import Order

@@ -55,7 +55,7 @@ class People:
     @property
     def batch_size(self) -> int:
         """Given names repeat so much that larger batches pay."""
-        return BATCH_SIZE if self.given is None else 4 * BATCH_SIZE
+        return BATCH_SIZE if self.given is None else 2 * BATCH_SIZE
 
     def batches(self) -> Iterator[tuple[slice, Self]]:
         return ((rows, self.part(rows)) for rows in batch_slices(len(self), self.batch_size))

@@ -21,9 +21,10 @@ import numpy as np
 from onoma.arrays import Array, row_sums
 from onoma.errors import OnomaError
 from onoma.names import text
-from onoma.names.batch import Texts, batch_slices, cleaned
+from onoma.names.batch import batch_slices
 from onoma.names.coded import Coded
 from onoma.names.lexicon import PROOF_OF_A_NAME
+from onoma.names.texts import Texts, cleaned
 from onoma.parsing import cjk, marks, screening
 from onoma.parsing.agreement import Forms, Names
 from onoma.parsing.candidates import Candidates, Cut, Phrases, candidates
@@ -94,9 +95,9 @@ class NameReader:
         return bool((self._bearers(found) >= PROOF_OF_A_NAME).all())
 
     def _screened(self, cells: Sequence[Any]) -> Screened:
-        names = list(cleaned(cells))
+        names = list(typed := cleaned(cells))
         found = Screened(names, np.zeros(len(names), np.uint8), {}, [])
-        odd = screening.kinds_in(names) & (screening.SIGN | screening.CJK)
+        odd = screening.kinds_in(typed) & (screening.SIGN | screening.CJK)
         for row in np.flatnonzero(odd).tolist():
             cell = text.as_text(repaired(names[row]))
             if parts := marks.settled(cell):

@@ -7,17 +7,17 @@ other roles as many bearers as it is worth.
 import functools
 import re
 import string
-from collections.abc import Callable, Sequence
 from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 
-from onoma.arrays import Array, are_among
+from onoma.arrays import Array, are_among, flags
 from onoma.names import text
-from onoma.names.batch import MARKED_LATIN, PLAIN, SYMBOLS, Batch, Texts, encode, script_code
+from onoma.names.batch import MARKED_LATIN, PLAIN, SYMBOLS, Batch, encode, script_code
 from onoma.names.keys import name_keys
 from onoma.names.lexicon import Lexicon
+from onoma.names.texts import Texts
 from onoma.parsing import screening
 from onoma.parsing.words import LEADING_PARTICLES, LISTS
 
@@ -217,17 +217,18 @@ def _backwards(batch: Batch) -> Array:
     """Each word's last letters as a number, in which the very last counts most."""
     numbers = np.zeros(len(batch.status), np.int64)
     places = float(SYMBOLS) ** np.arange(_LONGEST_ENDING)
-    for rows, letters in batch.folded:
-        numbers[rows] = places[-len(letters) :] @ letters[-_LONGEST_ENDING:]
+    for block in batch.folds:
+        for own, letters in block.by_length():
+            numbers[block.rows[own]] = places[-len(letters) :] @ letters[-_LONGEST_ENDING:]
     return numbers
 
 
 def _are_syllables(batch: Batch) -> Array:
     found = np.zeros(len(batch.status), bool)
-    for rows, letters in batch.folded:
-        if len(letters) <= _LONGEST_ABBREVIATION:
+    for rows, letters, lengths in batch.folds:
+        if (short := lengths <= _LONGEST_ABBREVIATION)[0]:
             vowels = _IS_VOWEL.take(letters)
-            found[rows] = vowels[0] + (vowels[1:] > vowels[:-1]).sum(axis=0) <= 1
+            found[rows] = short & (vowels[0] + (vowels[1:] > vowels[:-1]).sum(axis=0) <= 1)
     return found
 
 
@@ -240,17 +241,13 @@ def _bearers(lexicon: Lexicon, batch: Batch, keys: Array) -> Array:
     return bearers
 
 
-def _flags(test: Callable[[str], bool], words: Sequence[str]) -> Array:
-    return np.frombuffer(bytes(map(test, words)), np.bool_)
-
-
 def _plain_words(words: Texts, fold_keys: Array) -> tuple[Array, Array]:
     """Nearly all words are plain: with no odd character, too long for an abbreviation, and on no list.
     Returns which, and which of those are in capitals."""
-    lengths = np.fromiter(map(len, words), np.intp, len(words))
-    titled, capitals = _flags(str.istitle, words), np.zeros(len(words), bool)
+    lengths = words.glance.lengths
+    titled, capitals = flags(str.istitle, words), np.zeros(len(words), bool)
     others = np.flatnonzero(~titled & (lengths > _LONGEST_ABBREVIATION))
-    capitals[others] = _flags(str.isupper, list(map(words.__getitem__, others.tolist())))
+    capitals[others] = flags(str.isupper, words.at(others))
     unlisted = ~are_among(fold_keys, _notable_keys()) & (screening.kinds_in(words) == 0)
     return unlisted & (capitals | (titled & (lengths > 3))), capitals
 

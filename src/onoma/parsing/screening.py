@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from onoma.arrays import Array, are_among
+from onoma.arrays import Array, are_among, flags
 from onoma.names import text
-from onoma.names.batch import Texts, cleaned, code_points, encode
+from onoma.names.batch import code_points, encode
 from onoma.names.keys import name_keys
+from onoma.names.texts import Texts, cleaned
 from onoma.parsing import words
 from onoma.parsing.repair import repaired
 from onoma.parsing.words import LISTS, is_initials, word_key
@@ -150,7 +151,11 @@ def status_of(name: str, known: Known = None) -> int:
 
 def is_plain(name: object) -> bool:
     """Whether screening would surely leave this cell as it is."""
-    if not isinstance(name, str) or len(name) > _LONG_NAME or not _LETTERS.fullmatch(name):
+    if not isinstance(name, str) or len(name) > _LONG_NAME:
+        return False
+    if name.isascii() and name.isalpha():
+        return name.lower() not in words.PLACEHOLDERS
+    if not _LETTERS.fullmatch(name):
         return False
     found = name.lower().split()
     return word_key(name) not in words.PLACEHOLDERS and (
@@ -158,36 +163,36 @@ def is_plain(name: object) -> bool:
     )
 
 
-def kinds_in(names: Sequence[str]) -> Array:
+def kinds_in(names: Texts) -> Array:
     """For each cell, the kinds of character that it has. Nearly all are plain, and need no closer look."""
-    points, ends = code_points(names)
+    rows = np.flatnonzero(names.glance.kinds)
+    points, ends = code_points(names.at(rows))
     kinds = _KINDS.take(points, mode="clip")
-    marked = np.flatnonzero(kinds)
+    marked = np.flatnonzero(kinds > 0)
     own = kinds[marked]
     own[(own == _AFTER_A_LEAD_BYTE) & (kinds[marked - 1] == _LEAD_BYTE)] = SIGN
     if (wide := own == CJK).any():
         own[wide & np.isin(points[marked], _WIDE_SIGNS)] |= SIGN
     found = np.zeros(len(names), np.uint8)
-    np.bitwise_or.at(found, ends.searchsorted(marked), own)
+    np.bitwise_or.at(found, rows[ends.searchsorted(marked)], own)
     return found
 
 
 def _rows_to_look_at(names: Texts) -> list[int]:
     kinds = kinds_in(names)
-    odd = kinds & (SIGN | PUNCTUATION) > 0
-    for row in np.flatnonzero((kinds & SPACE > 0) & ~odd).tolist():
-        odd[row] = len(names[row]) > _LONG_NAME or not _SUSPECT.isdisjoint(
-            names[row].lower().split()
-        )
+    odd, spaced = kinds & (SIGN | PUNCTUATION) > 0, np.flatnonzero(kinds & SPACE > 0)
+    harmless = flags(_SUSPECT.isdisjoint, map(str.split, map(str.lower, names.at(spaced))))
+    odd[spaced] |= ~harmless | (names.glance.lengths[spaced] > _LONG_NAME)
     rows: list[int] = np.flatnonzero(odd).tolist()
     return rows
 
 
 def screen(cells: Sequence[object]) -> tuple[Texts, Array]:
     """The cells as repaired text, and a status for each."""
-    names = Texts(cleaned(cells))
+    typed = cleaned(cells)
+    names = Texts(typed)
     status = np.zeros(len(names), np.uint8)
-    for row in _rows_to_look_at(names):
+    for row in _rows_to_look_at(typed):
         names[row] = text.as_text(repaired(names[row]))
         status[row] = status_of(names[row])
     return names, status

@@ -29,7 +29,7 @@ def _keys(batch: Batch) -> Array:
 
 
 def record(model: Model, forms: Iterable[str]) -> dict[str, Array]:
-    names = {*forms, *text.normalize_all(PROBES)}
+    names = {"", *forms, *text.normalize_all(PROBES)}  # "" stands for any row that is not scored
     names = names.union(*map(parts_in, names)) if len(names) <= _MAX_NAMES else set()
     batch = encode(sorted(names))
     keys, first = np.unique(_keys(batch), return_index=True)
