@@ -17,18 +17,18 @@ def parts_in(form: str) -> list[str]:
 
 def parts_of(names: Texts) -> tuple[Array, list[str]]:
     """The rows of the names that have several parts, and the first and last part of each in turn."""
-    rows = np.flatnonzero(names.glance.kinds)
-    rows = rows[~flags(str.isalpha, names.at(rows))]
-    forms = text.normalize(text.END.join([*names.at(rows), ""]))
-    # As `parts_in`, on all names' words at once. An END follows each name's.
-    found = Texts(forms.replace(text.END, f" {text.END} ").split())
-    owners = flags(text.END.__eq__, found).cumsum()
-    lengths = np.fromiter(map(len, found), np.intp, len(found))
-    telling = np.flatnonzero((lengths > 1) & ~flags(words.JOINERS.__contains__, found))
+    rows, forms, _ = names.forms
+    # As `parts_in`, on all names' words at once, where each ends with a space or its name's END.
+    characters = np.frombuffer(forms.encode("ascii", "replace"), np.uint8)
+    ends = np.flatnonzero(characters <= ord(" "))
+    found = Texts(forms.replace(text.END, " ").split(" ")[:-1])
+    is_last = characters[ends] == 0
+    owners = is_last.cumsum() - is_last
+    telling = (np.diff(ends, prepend=-1) > 2) & ~flags(words.JOINERS.__contains__, found)
     counts = np.bincount(owners[telling], minlength=len(rows))
-    several, ends = counts > 1, counts.cumsum()
-    places = np.column_stack([ends - counts, ends - 1])[several].ravel()
-    return rows[several], found.at(telling[places])
+    several, stops = counts > 1, counts.cumsum()
+    places = np.column_stack([stops - counts, stops - 1])[several].ravel()
+    return rows[several], found.at(np.flatnonzero(telling)[places])
 
 
 def joined_evidence(first: Array, last: Array) -> Array:

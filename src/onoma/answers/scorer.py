@@ -130,7 +130,7 @@ class Scorer:
         if not batch.folds or batch.scripts.item() not in self.vectorizer.script_codes:
             return None
         entries, bearers = self._entries(batch)
-        apart = self.by_parts and not name.isalpha() and bearers[0] < compounds.KNOWN_WHOLE
+        apart = self.by_parts and batch.forms and bearers[0] < compounds.KNOWN_WHOLE
         if apart and len(parts := compounds.parts_in(text.normalize(name))) > 1:
             ends = (self._evidence_alone(encode_one(part)) for part in (parts[0], parts[-1]))
             evidence = compounds.joined_evidence(*ends)

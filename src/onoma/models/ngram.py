@@ -94,11 +94,13 @@ class NGram(Model):
         alone = len(batch.status) == len(batch.folds) == 1  # then no rows need putting in place
         total = np.zeros((len(batch.status), self.table.shape[1]), np.int16)
         for block in batch.folds:
-            total[... if alone else block.rows] = self._sum(self.folded_rows(block))
-        for rows, points, _ in batch.forms:
-            total[... if alone else rows] += self._sum(
-                self.marked_rows(points, batch.scripts[rows])
+            found = self.folded_rows(block)
+            total[... if alone else block.rows] = self._sum(
+                found if self._has_lexicon else found[:-1]
             )
+        for rows, points, _ in batch.forms:
+            found = self.marked_rows(points, batch.scripts[rows])
+            total[... if alone else rows] += self._sum(found)
         scores = total.astype(np.float32)
         scores *= (
             self.steps.take(self.knows(batch))[:, None] if self._has_lexicon else self.steps[0]

@@ -10,7 +10,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names import text
 from onoma.names.blocks import Block, SameLength, blocks_of, same_lengths
-from onoma.names.texts import BEYOND_ASCII, OTHER_ASCII, SYMBOL_OF, Texts, cleaned, spans
+from onoma.names.texts import SYMBOL_OF, cleaned, spans
 
 BATCH_SIZE = 32_768  # names scored at once
 SYMBOLS = 27  # 0 is the edge of a name, 1 to 26 are a to z
@@ -93,18 +93,10 @@ def code_points(names: Sequence[str]) -> tuple[Array, Array]:
     return points, np.flatnonzero(points == 0)
 
 
-def _forms_and_folds(names: Texts) -> tuple[Array, str, str]:
-    """The rows that are not plain, and in that order their joined forms and folds."""
-    # ASCII names go first and apart, since `translate` is ten times as quick on pure ASCII.
-    parts = [np.flatnonzero(names.glance.kinds == kind) for kind in (OTHER_ASCII, BEYOND_ASCII)]
-    forms = [text.normalize(text.END.join([*names.at(rows), ""])) for rows in parts]
-    return np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms))
-
-
 def encode(names: Sequence[Any]) -> Batch:
     """Prepare any number of names, of any type."""
     names = cleaned(names)
-    rows, forms, folds = _forms_and_folds(names)
+    rows, forms, folds = names.forms
 
     # A plain name is its own fold. Those of the others are put after them.
     typed, lengths, _ = names.glance

@@ -1,4 +1,4 @@
-"""A list of names as text, and what one quick pass over it shows."""
+"""A list of names as text: what one quick pass over it shows, and the forms of those that need more."""
 
 import string
 from collections.abc import Iterable, Sequence
@@ -11,13 +11,13 @@ from onoma.arrays import Array
 from onoma.names import text
 
 # What a name holds besides the letters A to Z. Four names in five hold nothing else, and need no more work.
-OTHER_ASCII, BEYOND_ASCII = 32, 64
+_OTHER_ASCII, _BEYOND_ASCII = 32, 64
 
 
 def _symbol(character: str) -> int:
     if character in string.ascii_letters:
         return 1 + string.ascii_lowercase.index(character.lower())
-    return {text.END: 0, "?": BEYOND_ASCII}.get(character, OTHER_ASCII)
+    return {text.END: 0, "?": _BEYOND_ASCII}.get(character, _OTHER_ASCII)
 
 
 SYMBOL_OF = bytes(map(_symbol, map(chr, range(256))))
@@ -34,7 +34,15 @@ def spans(codes: Array) -> tuple[Array, Array]:
 class Glance(NamedTuple):
     symbols: Array  # of each name's characters in turn, with a 0 after each name
     lengths: Array
-    kinds: Array  # 0 for a plain name, or else OTHER_ASCII or BEYOND_ASCII
+    kinds: Array  # 0 for a plain name
+
+
+class Forms(NamedTuple):
+    """Of the names that are not plain. An END follows each form and each fold."""
+
+    rows: Array
+    forms: str
+    folds: str
 
 
 class Texts(list[str]):
@@ -42,21 +50,33 @@ class Texts(list[str]):
 
     @cached_property
     def glance(self) -> Glance:
-        joined = text.END.join(self) + text.END * bool(self)
-        in_ascii = joined.encode("ascii", "replace")  # with ? for the rest
+        in_ascii = _joined(self).encode("ascii", "replace")  # with ? for the rest
         symbols = np.frombuffer(in_ascii.translate(SYMBOL_OF), np.uint8)
         starts, lengths = spans(symbols)
         highest = np.maximum.reduceat(symbols, starts)
-        return Glance(symbols, lengths, highest & (OTHER_ASCII | BEYOND_ASCII))
+        return Glance(symbols, lengths, highest & (_OTHER_ASCII | _BEYOND_ASCII))
+
+    @cached_property
+    def forms(self) -> Forms:
+        # ASCII names go first and apart, since `translate` is ten times as quick on pure ASCII.
+        parts = [(self.glance.kinds == kind).nonzero()[0] for kind in (_OTHER_ASCII, _BEYOND_ASCII)]
+        forms = [text.normalize(_joined(self.at(rows))) for rows in parts]
+        return Forms(np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms)))
 
     def at(self, rows: Array) -> list[str]:
         return [self[row] for row in rows.tolist()]
 
     def followed_by(self, more: Iterable[str]) -> Self:
         added = type(self)(more)
-        both = type(self)(self + added)
+        both, ours, theirs = type(self)(self + added), self.forms, added.forms
         both.glance = Glance(*map(np.concatenate, zip(self.glance, added.glance, strict=True)))
+        rows = np.concatenate([ours.rows, theirs.rows + len(self)])
+        both.forms = Forms(rows, ours.forms + theirs.forms, ours.folds + theirs.folds)
         return both
+
+
+def _joined(names: list[str]) -> str:
+    return text.END.join(names) + text.END * bool(names)
 
 
 def cleaned(names: Sequence[Any]) -> Texts:
