@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from operator import ne
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -12,8 +12,9 @@ from onoma.answers.folder import shipped
 from onoma.answers.scorer import Scorer
 from onoma.arrays import Array
 from onoma.errors import OnomaError
+from onoma.names.batch import batch_slices
 from onoma.names.coded import Coded
-from onoma.names.texts import Texts
+from onoma.names.texts import Texts, blank_markers
 from onoma.parsing import screening
 from onoma.parsing.columns import holds_full_names
 from onoma.parsing.people import Names, People, Rows, Style, as_column
@@ -68,33 +69,26 @@ def _split_cells(scorer: Scorer, typed: People, style: Style) -> tuple[People, A
     return People(names, countries, None if typed.given is None else given), owners
 
 
-def _joined(columns: Sequence[Coded]) -> Coded:
-    starts = accumulate((len(column.values) for column in columns), initial=0)
-    codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
-    return Coded(Texts(chain(*(column.values for column in columns))), np.concatenate(codes))
-
-
 def _taken_apart(scorer: Scorer, names: Texts, style: Style) -> People:
     """One person for each name."""
     if style.order is None:
         surnames, status = screening.screen(names)
         return People(Coded(surnames, np.arange(len(names))), status=status)
-    starts = range(0, len(names) or 1, _FULL_NAMES_AT_ONCE)
-    pieces = (Texts(names[start : start + _FULL_NAMES_AT_ONCE]) for start in starts)
+    slices = batch_slices(len(names), _FULL_NAMES_AT_ONCE)
+    pieces = (Texts(names[own]) for own in slices) if len(slices) > 1 else [names]
     parts = [name_reader(scorer).split(piece, style.order) for piece in pieces]
     last, first, statuses, orders = zip(*parts, strict=True)
-    given = None if style.surname_only else _joined(first)
-    return People(_joined(last), None, given, np.concatenate(statuses), np.concatenate(orders))
+    given = None if style.surname_only else Coded.joined(first)
+    return People(Coded.joined(last), None, given, np.concatenate(statuses), np.concatenate(orders))
 
 
 def _without_markers(cells: Sequence[Any], markers: Collection[str]) -> tuple[Coded, int]:
     """With each marker of a missing value made blank, and how many there were."""
     column = Coded.of(cells)
-    if not (found := set(filter(None, markers))) or found.isdisjoint(column.values):
+    if (values := blank_markers(column.values, markers)) is column.values:
         return column, 0
-    marked = np.fromiter(map(found.__contains__, column.values), bool, len(column.values))
-    values = Texts("" if name in found else name for name in column.values)
-    return Coded(values, column.codes), int(column.spread(marked).sum())
+    marked = np.fromiter(map(ne, values, column.values), bool, len(values))
+    return Coded(Texts(values), column.codes), int(column.spread(marked).sum())
 
 
 def _distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:

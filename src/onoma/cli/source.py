@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, chain, islice, pairwise, repeat
+from itertools import accumulate, chain, islice, pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -16,6 +16,7 @@ from onoma.cli.progress import collector_paused, progress
 from onoma.cli.workers import in_workers
 from onoma.errors import OnomaError, say
 from onoma.names import text
+from onoma.names.texts import cleaned
 from onoma.parsing.people import ORDERS, Order, People, Rows, Style
 from onoma.tables import columns, headers
 from onoma.tables.cells import names_in
@@ -158,43 +159,42 @@ class Source:
         ]
         if table.guessed_header:
             raise columns.unclear_header(table)
-        return self.blocks(scorer, table, [place, *others], work)
-
-    def blocks(
-        self, scorer: Scorer, table: Table, places: list[Any], work: Callable[[Rows], Any]
-    ) -> Iterator[Block]:
-        """`places` are the columns of names, of given names and of countries."""
         self.check(scorer)
-        self.what_was_read = columns.what_was_read(table, places[0])
+        self.what_was_read = columns.what_was_read(table, place)
         self.markers = 0
         self.unknown_countries.clear()
         self._orders.clear()
+        return self._blocks(scorer, table, [place, *others], work)
 
-        def jobs() -> Iterator[tuple[list[Chunk], People]]:
-            # The first block is short, since no worker starts until it is done.
-            sizes = repeat(1) if self.split_names else chain([2], repeat(_CHUNKS_AT_ONCE))
-            while chunks := list(islice(table.chunks, next(sizes))):
-                cells: list[Any] = [
-                    None
-                    if at is None
-                    else list(chain(*(names_in(table, own, at) for own in chunks)))
-                    for at in places
-                ]
-                yield chunks, self.typed(scorer, *cells)
+    def _jobs(
+        self, scorer: Scorer, table: Table, places: list[Any]
+    ) -> Iterator[tuple[list[Chunk], People]]:
+        """`places` are the columns of names, of given names and of countries."""
+        while chunks := list(islice(table.chunks, 1 if self.split_names else _CHUNKS_AT_ONCE)):
+            names, given, countries = (
+                None if at is None else list(chain(*(names_in(table, own, at) for own in chunks)))
+                for at in places
+            )
+            assert names is not None
+            yield (
+                chunks,
+                self.typed(scorer, names if self.split_names else cleaned(names), given, countries),
+            )
 
+    def _blocks(
+        self, scorer: Scorer, table: Table, places: list[Any], work: Callable[[Rows], Any]
+    ) -> Iterator[Block]:
         def done(typed: People) -> tuple[Rows, Any]:
             return (rows := self.rows(scorer, typed)), work(rows)
 
-        def read() -> Iterator[Block]:
-            called = f"{table.name}: the column {table.header[places[0]]!r}"
-            with collector_paused(), progress(self.show_progress) as advance:
-                # A network's library has threads of its own, which do not survive a fork.
-                for chunks, (rows, result) in in_workers(done, jobs(), not scorer.model.libraries):
-                    self.note(scorer, rows, called)
-                    yield Block(chunks, rows, result)
-                    advance(sum(len(chunk.lines) for chunk in chunks))
-
-        return read()
+        called = f"{table.name}: the column {table.header[places[0]]!r}"
+        jobs = self._jobs(scorer, table, places)
+        with collector_paused(), progress(self.show_progress) as advance:
+            # A network's library has threads of its own, which do not survive a fork.
+            for chunks, (rows, result) in in_workers(done, jobs, not scorer.model.libraries):
+                self.note(scorer, rows, called)
+                yield Block(chunks, rows, result)
+                advance(sum(len(chunk.lines) for chunk in chunks))
 
     def say_unknown_countries(self) -> None:
         if self.unknown_countries:

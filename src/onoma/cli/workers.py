@@ -43,9 +43,10 @@ def in_workers(
     """What is kept of each job, with the work's result, in order. A short file starts no process, and
     nor does a system where forking is not safe."""
     count = thread_count()
-    forks = may_fork and count > 1 and sys.platform == "linux"
-    yield from ((kept, work(sent)) for kept, sent in islice(jobs, 1 if forks else None))
-    if not (second := list(islice(jobs, 1))):
+    first = list(islice(jobs, 2 if may_fork and count > 1 and sys.platform == "linux" else 0))
+    several, jobs = len(first) > 1, chain((first.pop(0) for _ in range(len(first))), jobs)
+    if not several:
+        yield from ((kept, work(sent)) for kept, sent in jobs)
         return
     import multiprocessing
     from concurrent.futures import Future, ProcessPoolExecutor
@@ -53,7 +54,7 @@ def in_workers(
     sys.stdout.flush()  # or each worker would write its copy of the buffer
     with ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _start, (work,)) as pool:
         started: deque[tuple[Kept, Future[Result]]] = deque()
-        for kept, sent in chain([second.pop()], jobs):
+        for kept, sent in jobs:
             started.append((kept, pool.submit(_do, sent)))
             if len(started) > count:  # so that few blocks are held at once
                 kept, future = started.popleft()

@@ -121,7 +121,7 @@ class Tally:
         self._cells = 0
         self._fractional: set[int] = set()  # the groups that have survey weights
         self._has_countries = self._clustered = False
-        self._units: Units | None = None
+        self._units: list[Units] = []  # those merged so far, and then those that wait to be
         self._random = np.random.default_rng(0)
 
     def _group_places(self, groups: Sequence[Hashable]) -> Array:
@@ -193,21 +193,29 @@ class Tally:
             w if columns.clusters is None else np.ones(len(w)),
             np.column_stack([w, w * y, w, w * y, w * y * y, w * w, w * w * y, (w * y) ** 2]),
         )
-        if self._units:
-            new = Units(*map(np.concatenate, zip(self._units, new, strict=True)))
+        self._units.append(new)
+        merged, *waiting = (len(units.keys) for units in self._units)
+        if sum(waiting) >= merged:  # no sooner, since merging goes over all that is kept
+            self._merged()
+
+    def _merged(self) -> Units:
+        units = Units(*map(np.concatenate, zip(*self._units, strict=True)))
+        self._units.clear()
         kept = self._detail * max(_KEPT_NAMES // len(self._groups), _MIN_KEPT_PER_GROUP)
-        self._units = new.merged().thinned(kept, self._random)
+        self._units.append(units.merged().thinned(kept, self._random))
+        return self._units[0]
 
     def samples(self) -> Iterator[tuple[Hashable, Sample]]:
         """Each group that has any row to go by."""
-        if self._units is None:
+        if not self._units:
             return
-        order = np.argsort(self._units.groups, kind="stable")
-        ends = np.bincount(self._units.groups, minlength=len(self._groups)).cumsum()
+        units = self._merged()
+        order = np.argsort(units.groups, kind="stable")
+        ends = np.bincount(units.groups, minlength=len(self._groups)).cumsum()
         rows = np.split(order, ends)
         for group in self.groups:
             if len(rows[place := self._groups[group]]):
-                yield group, self._sample(self._units.take(rows[place]), place)
+                yield group, self._sample(units.take(rows[place]), place)
 
     @property
     def groups(self) -> list[Any]:

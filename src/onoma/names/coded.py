@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import accumulate, chain
 from types import NoneType
 from typing import Any, Self
 
@@ -35,6 +36,14 @@ class Coded(Sequence[str]):
         names, codes = distinct(cleaned(cells))
         return cls(Texts(names), codes)
 
+    @classmethod
+    def joined(cls, columns: Sequence[Self]) -> Self:
+        if len(columns) == 1:
+            return columns[0]
+        starts = accumulate((len(column.values) for column in columns), initial=0)
+        codes = [column.codes + start for column, start in zip(columns, starts, strict=False)]
+        return cls(Texts(chain(*(column.values for column in columns))), np.concatenate(codes))
+
     def __len__(self) -> int:
         return len(self.codes)
 
@@ -53,7 +62,7 @@ class Coded(Sequence[str]):
         used[codes - first] = True
         if used.all():
             return type(self)(Texts(self.values[first : last + 1]), codes - first)
-        values = Texts(map(self.values.__getitem__, (np.flatnonzero(used) + first).tolist()))
+        values = Texts(self.values.at(np.flatnonzero(used) + first))
         return type(self)(values, (used.cumsum() - 1).take(codes - first))
 
     def spread(self, by_value: Array) -> Array:

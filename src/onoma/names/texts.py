@@ -1,7 +1,7 @@
 """A list of names as text: what one quick pass over it shows, and the forms of those that need more."""
 
 import string
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -10,14 +10,16 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names import text
 
-# What a name holds besides the letters A to Z. Four names in five hold nothing else, and need no more work.
-_OTHER_ASCII, _BEYOND_ASCII = 32, 64
+# A name's kind is the highest among its characters. Four surnames in five are plain: they hold nothing but
+# the letters A to Z, and need no more work.
+WITH_GAPS, _OTHER_ASCII, _BEYOND_ASCII = 32, 64, 96
+_KINDS = {text.END: 0, "?": _BEYOND_ASCII, **dict.fromkeys(" -'", WITH_GAPS)}
 
 
 def _symbol(character: str) -> int:
     if character in string.ascii_letters:
         return 1 + string.ascii_lowercase.index(character.lower())
-    return {text.END: 0, "?": _BEYOND_ASCII}.get(character, _OTHER_ASCII)
+    return _KINDS.get(character, _OTHER_ASCII)
 
 
 SYMBOL_OF = bytes(map(_symbol, map(chr, range(256))))
@@ -54,14 +56,22 @@ class Texts(list[str]):
         symbols = np.frombuffer(in_ascii.translate(SYMBOL_OF), np.uint8)
         starts, lengths = spans(symbols)
         highest = np.maximum.reduceat(symbols, starts)
-        return Glance(symbols, lengths, highest & (_OTHER_ASCII | _BEYOND_ASCII))
+        return Glance(symbols, lengths, highest - highest % WITH_GAPS)
 
     @cached_property
     def forms(self) -> Forms:
         # ASCII names go first and apart, since `translate` is ten times as quick on pure ASCII.
-        parts = [(self.glance.kinds == kind).nonzero()[0] for kind in (_OTHER_ASCII, _BEYOND_ASCII)]
+        kinds = self.glance.kinds
+        parts = [
+            np.flatnonzero((kinds > 0) & (kinds < _BEYOND_ASCII)),
+            np.flatnonzero(kinds == _BEYOND_ASCII),
+        ]
         forms = [text.normalize(_joined(self.at(rows))) for rows in parts]
         return Forms(np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms)))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """One string goes to another process several times as quickly as many."""
+        return _parted, (_joined(self),), vars(self)
 
     def at(self, rows: Array) -> list[str]:
         return [self[row] for row in rows.tolist()]
@@ -73,6 +83,10 @@ class Texts(list[str]):
         rows = np.concatenate([ours.rows, theirs.rows + len(self)])
         both.forms = Forms(rows, ours.forms + theirs.forms, ours.folds + theirs.folds)
         return both
+
+
+def _parted(joined: str) -> Texts:
+    return Texts(joined.split(text.END)[:-1])
 
 
 def _joined(names: list[str]) -> str:
@@ -90,3 +104,11 @@ def cleaned(names: Sequence[Any]) -> Texts:
     if len(lengths) > len(names) or lengths.max(initial=0) > text.MAX_TYPED_LENGTH:
         return Texts(map(text.as_text, names))
     return texts
+
+
+def blank_markers(names: list[str], markers: Collection[str]) -> list[str]:
+    """The names with each marker of a missing value made blank. With none, it is the same list."""
+    markers = frozenset(markers) - {""}
+    if not markers or markers.isdisjoint(names):
+        return names
+    return ["" if name in markers else name for name in names]

@@ -2,6 +2,7 @@
 
 import csv
 import functools
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -31,10 +32,11 @@ def _customs() -> dict[str, dict[str, str]]:
 @functools.cache
 def _custom_weights(marks: Marks, name_orders: tuple[str, ...]) -> Array:
     """[labels]: how usual a form with these marks is for each."""
-    rows = (_customs()[order] for order in name_orders)
-    return np.array(
-        [np.prod([float(row.get(mark, 1)) for mark in marks]) for row in rows], np.float32
-    )
+    weights = {
+        order: math.prod(float(row.get(mark, 1)) for mark in marks)
+        for order, row in _customs().items()
+    }
+    return np.array([weights[order] for order in name_orders], np.float32)
 
 
 @functools.cache

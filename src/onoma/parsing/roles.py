@@ -248,7 +248,9 @@ def _plain_words(words: Texts, fold_keys: Array) -> tuple[Array, Array]:
     titled, capitals = flags(str.istitle, words), np.zeros(len(words), bool)
     others = np.flatnonzero(~titled & (lengths > _LONGEST_ABBREVIATION))
     capitals[others] = flags(str.isupper, words.at(others))
-    unlisted = ~are_among(fold_keys, _notable_keys()) & (screening.kinds_in(words) == 0)
+    unlisted = ~are_among(fold_keys, _notable_keys()) & np.isin(
+        screening.kinds_in(words), (0, screening.GAP)
+    )
     return unlisted & (capitals | (titled & (lengths > 3))), capitals
 
 

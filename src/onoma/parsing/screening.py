@@ -10,7 +10,7 @@ from onoma.arrays import Array, are_among, flags
 from onoma.names import text
 from onoma.names.batch import code_points, encode
 from onoma.names.keys import name_keys
-from onoma.names.texts import Texts, cleaned
+from onoma.names.texts import WITH_GAPS, Texts, cleaned
 from onoma.parsing import words
 from onoma.parsing.repair import repaired
 from onoma.parsing.words import LISTS, is_initials, word_key
@@ -40,7 +40,7 @@ _BETWEEN_PEOPLE = re.compile(
     re.I,
 )
 # What a character says of its cell. Those from FIRST_CJK up are all taken for Chinese, Japanese or Korean.
-SIGN, PUNCTUATION, SPACE, CJK, _AFTER_A_LEAD_BYTE, _LEAD_BYTE = (1 << bit for bit in range(6))
+SIGN, PUNCTUATION, GAP, CJK, _AFTER_A_LEAD_BYTE, _LEAD_BYTE = (1 << bit for bit in range(6))
 _FIRST_CJK = 0x3005
 _KINDS = np.zeros(_FIRST_CJK + 1, np.uint8)
 for _kind, _ranges in {
@@ -51,7 +51,7 @@ for _kind, _ranges in {
 }.items():
     for _range in _ranges.split(" "):
         _KINDS[ord(_range[0]) : ord(_range[1]) + 1] = _kind
-_KINDS[ord(" ")], _KINDS[_FIRST_CJK] = SPACE, CJK
+_KINDS[ord(" ")], _KINDS[_FIRST_CJK] = GAP, CJK
 _WIDE_SIGNS = list(map(ord, "，；（"))
 _LETTERS = re.compile(r"(?:(?![Â-ï][ŒœŠšŸŽžƒˆ])[^\W\d_ªµº²³¹¼-¾]|[ '-])*")
 _LONG_NAME = 30  # characters
@@ -165,7 +165,7 @@ def is_plain(name: object) -> bool:
 
 def kinds_in(names: Texts) -> Array:
     """For each cell, the kinds of character that it has. Nearly all are plain, and need no closer look."""
-    rows = np.flatnonzero(names.glance.kinds)
+    rows = np.flatnonzero(names.glance.kinds > WITH_GAPS)
     points, ends = code_points(names.at(rows))
     kinds = _KINDS.take(points, mode="clip")
     marked = np.flatnonzero(kinds > 0)
@@ -173,14 +173,14 @@ def kinds_in(names: Texts) -> Array:
     own[(own == _AFTER_A_LEAD_BYTE) & (kinds[marked - 1] == _LEAD_BYTE)] = SIGN
     if (wide := own == CJK).any():
         own[wide & np.isin(points[marked], _WIDE_SIGNS)] |= SIGN
-    found = np.zeros(len(names), np.uint8)
+    found: Array = (names.glance.kinds == WITH_GAPS) * np.uint8(GAP)
     np.bitwise_or.at(found, rows[ends.searchsorted(marked)], own)
     return found
 
 
 def _rows_to_look_at(names: Texts) -> list[int]:
     kinds = kinds_in(names)
-    odd, spaced = kinds & (SIGN | PUNCTUATION) > 0, np.flatnonzero(kinds & SPACE > 0)
+    odd, spaced = kinds & (SIGN | PUNCTUATION) > 0, np.flatnonzero(kinds & GAP > 0)
     harmless = flags(_SUSPECT.isdisjoint, map(str.split, map(str.lower, names.at(spaced))))
     odd[spaced] |= ~harmless | (names.glance.lengths[spaced] > _LONG_NAME)
     rows: list[int] = np.flatnonzero(odd).tolist()

@@ -1,6 +1,5 @@
-"""A column's cells as names: arrays of them, and markers of a missing value."""
+"""A column's cells as names, where a cell may be an array of them."""
 
-from collections.abc import Collection
 from typing import Any
 
 from onoma.tables.table import Chunk, Table, cell_text
@@ -23,11 +22,3 @@ def names_in(table: Table, chunk: Chunk, place: int) -> list[str]:
     if set(map(type, cells)) <= {str}:
         return cells
     return [c if type(c) is str else as_text(c, n) for c, n in zip(cells, chunk.lines, strict=True)]
-
-
-def blank_markers(names: list[str], markers: Collection[str]) -> list[str]:
-    """The names with each marker of a missing value made blank."""
-    markers = frozenset(markers) - {""}
-    if markers.isdisjoint(names):
-        return names
-    return ["" if name in markers else name for name in names]

@@ -10,8 +10,9 @@ import pandas as pd
 
 from onoma.errors import OnomaError, say
 from onoma.names.text import label_key
+from onoma.names.texts import blank_markers
 from onoma.tables import columns, headers
-from onoma.tables.cells import blank_markers, names_in
+from onoma.tables.cells import names_in
 from onoma.tables.layout import made_up_header
 from onoma.tables.numbers import NumberColumn
 from onoma.tables.reading import open_table
