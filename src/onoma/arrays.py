@@ -24,6 +24,12 @@ def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
     return list(first_met), places.take(firsts)
 
 
+def spread(values: Array, places: Array) -> Array:
+    """The rows at these places; the very same array, if that is all of them in turn."""
+    same = len(values) == len(places) and (places == np.arange(len(places))).all()
+    return values if same else values.take(places, 0)
+
+
 def flags(test: Callable[[T], bool], values: Iterable[T]) -> Array:
     """Which values pass the test."""
     return np.frombuffer(bytes(map(test, values)), np.bool_)

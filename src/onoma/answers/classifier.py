@@ -20,11 +20,10 @@ from onoma.answers.fields import (
 )
 from onoma.answers.folder import write_scorer
 from onoma.answers.scorer import Scorer
-from onoma.arrays import Array
+from onoma.arrays import Array, spread
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories, chosen_categories
 from onoma.names import text
-from onoma.names.batch import batch_slices
 from onoma.parsing import screening, words
 from onoma.parsing.people import FullName, Names, People, Rows, Style, as_column, as_list
 
@@ -121,12 +120,10 @@ class Classifier:
         people, places, *_ = self._rows(names, given, country, full_name, surname_only)
         result = np.empty((len(people), len(self.labels)))
         answers = on_all_cores(self._scorer.answer, people)
-        for rows, (probabilities, status, *_) in zip(
-            batch_slices(len(people), people.batch_size), answers, strict=True
-        ):
+        for rows, (probabilities, status, *_) in zip(people.slices(), answers, strict=True):
             probabilities[~text.answered(status)] = np.nan
             result[rows] = probabilities
-        return result if (places == np.arange(len(places))).all() else result.take(places, 0)
+        return spread(result, places)
 
     def predict(
         self,

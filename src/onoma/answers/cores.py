@@ -21,7 +21,7 @@ def thread_count() -> int:
 def on_all_cores(work: Callable[[People], T], people: People) -> Iterator[T]:
     """The work's result for each batch, in order."""
     batches = (batch for _, batch in people.batches())
-    if len(people) <= people.batch_size or (threads := thread_count()) < 2:
+    if len(people.slices()) < 2 or (threads := thread_count()) < 2:
         yield from map(work, batches)
         return
     from concurrent.futures import Future, ThreadPoolExecutor

@@ -8,6 +8,7 @@ import numpy as np
 
 from onoma.answers import compounds
 from onoma.answers.calibration import Calibration
+from onoma.answers.cores import on_all_cores
 from onoma.answers.countries import Countries
 from onoma.answers.given import Fits, GivenNames
 from onoma.answers.plausibility import Plausibility
@@ -173,7 +174,10 @@ class Scorer:
 
     def likelihoods(self, people: People) -> Array:
         """[people, labels], with no prior."""
-        return self.calibration.likelihoods(self.read(people).evidence)
+        likelihoods = np.empty((len(people), len(self.labels)), np.float32)
+        for rows, found in zip(people.slices(), on_all_cores(self.read, people), strict=True):
+            likelihoods[rows] = self.calibration.likelihoods(found.evidence)
+        return likelihoods
 
     def priors(self, people: People) -> Array:
         """[labels], or [people, labels] where each has a country."""

@@ -67,18 +67,15 @@ def _mixture(scorer: Scorer, sample: Sample) -> Mixture:
     """The mean prior of the rows' countries is a weak prior for the list. A row's own country is
     evidence, as far as it differs from that mean."""
     people, weights = sample.people, sample.weights.astype(np.float32)
-    has_countries = people.countries is not None and people.countries.max() >= 0
-    evidence = np.empty((len(people), len(scorer.labels)), np.float32)
+    evidence = scorer.likelihoods(people)
+    powers = FLOORED_POWERS if scorer.calibration.floored else POWERS
+    if people.countries is None or people.countries.max() < 0:
+        return _fitted(sample, evidence, powers)
     country = np.zeros(len(scorer.labels), np.float32)
     for part, batch in people.batches():
-        evidence[part] = scorer.likelihoods(batch)
-        if has_countries:
-            priors = scorer.priors(batch)
-            evidence[part] *= priors
-            country += weights[part] @ priors
-    powers = FLOORED_POWERS if scorer.calibration.floored else POWERS
-    if not has_countries:
-        return _fitted(sample, evidence, powers)
+        priors = scorer.priors(batch)
+        evidence[part] *= priors
+        country += weights[part] @ priors
     evidence /= country
     return _fitted(sample, evidence, powers, country)
 

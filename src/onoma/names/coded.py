@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.arrays import Array, distinct
+from onoma.arrays import Array, distinct, spread
 from onoma.names.texts import Texts, cleaned
 
 # A sample of so many times the root of a list's size has about so many repeats, if a fifth of its rows are.
@@ -67,8 +67,7 @@ class Coded(Sequence[str]):
 
     def spread(self, by_value: Array) -> Array:
         """From a row for each value to one for each of the column's rows."""
-        same = len(by_value) == len(self) and (self.codes == np.arange(len(self))).all()
-        return by_value if same else by_value.take(self.codes, 0)
+        return spread(by_value, self.codes)
 
 
 def _repeats(cells: Sequence[Any]) -> bool:

@@ -16,15 +16,15 @@ AFFIX_LENGTHS = (4, 5)
 LONGEST_SCRIPT_LENGTH = 5
 
 
-def _constants(purpose: str, count: int) -> Array:
+def random_numbers(purpose: str, count: int) -> Array:
     """Random odd numbers that no release of any library can change."""
     numbers: Array = np.frombuffer(hashlib.shake_128(purpose.encode()).digest(8 * count), "<i8") | 1
     return numbers
 
 
-_SINGLE, _PAIR, _TRIPLE = map(np.array, _constants("marked n-gram", 3))
-_MARKED_NAME = _constants("marked name", MAX_LENGTH)
-_SCRIPT = _constants("script", LONGEST_SCRIPT_LENGTH + 1)
+_SINGLE, _PAIR, _TRIPLE = map(np.array, random_numbers("marked n-gram", 3))
+_MARKED_NAME = random_numbers("marked name", MAX_LENGTH)
+_SCRIPT = random_numbers("script", LONGEST_SCRIPT_LENGTH + 1)
 
 
 def keyed_letters(length: int) -> list[tuple[str, list[int]]]:
@@ -45,7 +45,7 @@ def keyed_letters(length: int) -> list[tuple[str, list[int]]]:
 def _key_matrix(length: int) -> Array:
     hashes = np.zeros((len(keyed_letters(length)), length))
     for row, (kind, places) in zip(hashes, keyed_letters(length), strict=True):
-        row[places] = _constants(kind, len(places)) & (1 << 41) - 1  # sums stay exact as floats
+        row[places] = random_numbers(kind, len(places)) & (1 << 41) - 1  # sums stay exact as floats
     return np.vstack([gram_matrix(length, ORDER), hashes])
 
 

@@ -5,10 +5,11 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.arrays import Array, distinct
+from onoma.arrays import Array
 from onoma.names.texts import Texts
 from onoma.parsing import grammar
 from onoma.parsing.agreement import Forms
+from onoma.parsing.cutting import Cut
 from onoma.parsing.people import Order
 from onoma.parsing.roles import Words
 
@@ -16,26 +17,6 @@ MOST_WORDS = 24  # with commas, and the parts of degrees
 _MOST_CANDIDATES = 12
 # The log of how much agreement can do for a reading: of a longer name, and of two words.
 _REACH, _REACH_OF_TWO = 7.2, 2.3
-_END = "\0"
-_SPACED = {".": ". ", **dict.fromkeys(",，、،፣၊", " , ")}
-
-
-class Cut(NamedTuple):
-    """Cells as words."""
-
-    words: Texts  # each distinct one
-    places: Array  # in `words`, of all cells' words in turn
-    cells: Array  # to which each of those belongs
-
-    @classmethod
-    def of(cls, cells: Sequence[str]) -> Self:
-        joined = f" {_END} ".join(["", *cells])
-        for mark, spaced in _SPACED.items():
-            if mark in joined:
-                joined = joined.replace(mark, spaced)
-        words, places = distinct(joined.split())
-        starts = places == 0
-        return cls(Texts(words[1:]), places[~starts] - 1, starts.cumsum()[~starts] - 1)
 
 
 class Phrases:

@@ -52,13 +52,12 @@ class People:
         columns: list[Any] = [c if c is None else c[rows] for c in self.columns()]
         return type(self)(*columns)
 
-    @property
-    def batch_size(self) -> int:
-        """Given names repeat so much that larger batches pay."""
-        return BATCH_SIZE if self.given is None else 2 * BATCH_SIZE
+    def slices(self) -> list[slice]:
+        """Of the batches. Given names repeat so much that larger ones pay."""
+        return batch_slices(len(self), BATCH_SIZE if self.given is None else 2 * BATCH_SIZE)
 
     def batches(self) -> Iterator[tuple[slice, Self]]:
-        return ((rows, self.part(rows)) for rows in batch_slices(len(self), self.batch_size))
+        return ((rows, self.part(rows)) for rows in self.slices())
 
 
 class Rows(NamedTuple):

@@ -27,7 +27,8 @@ from onoma.names.lexicon import PROOF_OF_A_NAME
 from onoma.names.texts import Texts, cleaned
 from onoma.parsing import cjk, marks, screening
 from onoma.parsing.agreement import Forms, Names
-from onoma.parsing.candidates import Candidates, Cut, Phrases, candidates
+from onoma.parsing.candidates import Candidates, Phrases, candidates
+from onoma.parsing.cutting import Cut
 from onoma.parsing.people import ORDERS, Order
 from onoma.parsing.repair import repaired
 from onoma.parsing.roles import UNSEEN, roles_of

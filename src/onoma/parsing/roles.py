@@ -164,7 +164,13 @@ class Described(NamedTuple):
     suspect: bool
 
 
-@functools.lru_cache(maxsize=1 << 14)
+@functools.cache
+def _kind_and_factors(weights: tuple[tuple[str, float], ...], case: str) -> tuple[Kind, Array]:
+    factors = np.array([dict(weights).get(role, 0) for role in ROLES], np.float32)
+    return Kind("".join(compress(ROLES, factors)), case), factors
+
+
+@functools.lru_cache(maxsize=1 << 15)
 def _described(word: str, by_fold: bool) -> Described:
     form = text.normalize(word)
     key = text.fold(form) if by_fold and "/" not in word else form
@@ -187,10 +193,8 @@ def _described(word: str, by_fold: bool) -> Described:
     case = next(
         (name for name, fits in cases.items() if fits and (letters > 1 or name == SMALL)), CASELESS
     )
-    factors = np.array([weights.get(role, 0) for role in ROLES], np.float32)
     return Described(
-        Kind("".join(compress(ROLES, factors)), case),
-        factors,
+        *_kind_and_factors(tuple(weights.items()), case),
         UNSEEN * (_LISTED_AS_NAME if listed else 1),
         dotted,
         key in screening.SUSPECT_IN_FULL_NAMES,
