@@ -24,10 +24,14 @@ def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
     return list(first_met), places.take(firsts)
 
 
+def in_turn(places: Array, size: int) -> bool:
+    """Whether taking these places from so many rows would change nothing."""
+    return len(places) == size and bool((places == np.arange(size)).all())
+
+
 def spread(values: Array, places: Array) -> Array:
-    """The rows at these places; the very same array, if that is all of them in turn."""
-    same = len(values) == len(places) and (places == np.arange(len(places))).all()
-    return values if same else values.take(places, 0)
+    """The rows at these places, with no copy where none is needed."""
+    return values if in_turn(places, len(values)) else values.take(places, 0)
 
 
 def flags(test: Callable[[T], bool], values: Iterable[T]) -> Array:

@@ -10,7 +10,7 @@ import numpy as np
 
 from onoma.answers.cores import on_all_cores
 from onoma.answers.scorer import Scorer
-from onoma.arrays import Array
+from onoma.arrays import Array, in_turn
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
 from onoma.names.coded import Coded
@@ -169,7 +169,8 @@ def prediction_fields(scorer: Scorer, rows: Rows, request: Request) -> dict[str,
         fields["origin_surname"] = Choice(
             np.where(status < NOT_A_NAME, surnames.codes, -1), surnames.values
         )
-    fields = taken(fields, rows.places)
+    if not in_turn(rows.places, len(people)):
+        fields = taken(fields, rows.places)
     if rows.cells is not None:
         places = np.arange(len(rows.cells))
         fields["origin_person"] = Choice(places, rows.texts)

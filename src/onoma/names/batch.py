@@ -99,8 +99,8 @@ def encode(names: Sequence[Any]) -> Batch:
     rows, forms, folds = names.forms
 
     # A plain name is its own fold. Those of the others are put after them.
-    typed, lengths, _ = names.glance
-    starts, lengths = (lengths + 1).cumsum() - lengths - 1, lengths.copy()
+    typed, starts, lengths, _ = names.glance
+    starts, lengths = starts.copy(), lengths.copy()
     letters, points = _letters(folds), _points(forms)
     starts[rows], lengths[rows] = spans(letters)
     starts[rows] += len(typed)

@@ -61,7 +61,7 @@ class Coded(Sequence[str]):
         used = np.zeros(last + 1 - first, bool)
         used[codes - first] = True
         if used.all():
-            return type(self)(Texts(self.values[first : last + 1]), codes - first)
+            return type(self)(self.values.part(first, last + 1), codes - first)
         values = Texts(self.values.at(np.flatnonzero(used) + first))
         return type(self)(values, (used.cumsum() - 1).take(codes - first))
 

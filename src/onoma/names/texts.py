@@ -1,7 +1,7 @@
 """A list of names as text: what one quick pass over it shows, and the forms of those that need more."""
 
 import string
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
@@ -35,6 +35,7 @@ def spans(codes: Array) -> tuple[Array, Array]:
 
 class Glance(NamedTuple):
     symbols: Array  # of each name's characters in turn, with a 0 after each name
+    starts: Array  # in `symbols`
     lengths: Array
     kinds: Array  # 0 for a plain name
 
@@ -56,7 +57,7 @@ class Texts(list[str]):
         symbols = np.frombuffer(in_ascii.translate(SYMBOL_OF), np.uint8)
         starts, lengths = spans(symbols)
         highest = np.maximum.reduceat(symbols, starts)
-        return Glance(symbols, lengths, highest - highest % WITH_GAPS)
+        return Glance(symbols, starts, lengths, highest - highest % WITH_GAPS)
 
     @cached_property
     def forms(self) -> Forms:
@@ -76,10 +77,33 @@ class Texts(list[str]):
     def at(self, rows: Array) -> list[str]:
         return [self[row] for row in rows.tolist()]
 
+    def part(self, start: int, stop: int) -> Self:
+        """A slice, with its share of any glance."""
+        own = type(self)(self[start:stop])
+        if "glance" in vars(self):
+            symbols, starts, lengths, kinds = self.glance
+            first, last = starts[start], starts[stop - 1] + lengths[stop - 1] + 1
+            own.glance = Glance(
+                symbols[first:last],
+                starts[start:stop] - first,
+                lengths[start:stop],
+                kinds[start:stop],
+            )
+        return own
+
+    def mended(self, names: Mapping[int, str]) -> Self:
+        """With other text in some rows that are not plain. For `encode`, the glance still holds."""
+        own = type(self)(self)
+        own.glance = self.glance
+        for row, name in names.items():
+            own[row] = name
+        return own
+
     def followed_by(self, more: Iterable[str]) -> Self:
         added = type(self)(more)
         both, ours, theirs = type(self)(self + added), self.forms, added.forms
-        both.glance = Glance(*map(np.concatenate, zip(self.glance, added.glance, strict=True)))
+        later = added.glance._replace(starts=added.glance.starts + len(self.glance.symbols))
+        both.glance = Glance(*map(np.concatenate, zip(self.glance, later, strict=True)))
         rows = np.concatenate([ours.rows, theirs.rows + len(self)])
         both.forms = Forms(rows, ours.forms + theirs.forms, ours.folds + theirs.folds)
         return both

@@ -24,7 +24,7 @@ class Cut(NamedTuple):
 
     @classmethod
     def of(cls, cells: Sequence[str]) -> Self:
-        """Words are told apart by 64-bit keys, in half the time that `split` and a dict take."""
+        """Words are told apart by 64-bit keys, so that only the different ones become strings."""
         joined = END.join(cells) + END
         for mark, spaced in _SPACED.items():
             if mark in joined:

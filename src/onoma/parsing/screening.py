@@ -189,13 +189,11 @@ def _rows_to_look_at(names: Texts) -> list[int]:
 
 def screen(cells: Sequence[object]) -> tuple[Texts, Array]:
     """The cells as repaired text, and a status for each."""
-    typed = cleaned(cells)
-    names = Texts(typed)
+    names = cleaned(cells)
+    mended = {row: text.as_text(repaired(names[row])) for row in _rows_to_look_at(names)}
     status = np.zeros(len(names), np.uint8)
-    for row in _rows_to_look_at(typed):
-        names[row] = text.as_text(repaired(names[row]))
-        status[row] = status_of(names[row])
-    return names, status
+    status[list(mended)] = list(map(status_of, mended.values()))
+    return names.mended(mended), status
 
 
 @functools.cache
