@@ -17,6 +17,8 @@ def unclear_header(table: Table) -> OnomaError:
 
 
 def _listing(table: Table) -> str:
+    if not table.has_header:
+        return "It has no header row, so its columns go by number, from 1."
     shown = ", ".join(
         f"{place + 1}: {header[:40]!r}" for place, header in enumerate(table.header[:40])
     )

@@ -42,31 +42,30 @@ def set_judged_apart(rows: pd.DataFrame) -> tuple[pd.DataFrame, pd.DataFrame]:
     return rows.assign(count=counts)[counts > 0], judged[columns].assign(count=1.0)
 
 
-def _search(chances: Callable[[Array], Array], start: list[float], size: int) -> Array:
-    """Each constant may become up to five times as large, or as small."""
-    logs = np.log(start)
+def _search(chances: Callable[[float], Array], start: float, size: int) -> float:
+    """The constant may become up to five times as large, or as small."""
+    logs = np.log([start])
     found = best_constants(
-        lambda own: chances(np.exp(own)) + _MISJUDGED, np.full(size, 1 / size), logs,
-        logs[:, None] + np.log([0.2, 5]), pull=_PULL, steps=np.full(len(logs), 0.2), tolerance=0.01,
+        lambda own: chances(np.exp(own[0])) + _MISJUDGED, np.full(size, 1 / size), logs,
+        logs[:, None] + np.log([0.2, 5]), pull=_PULL, steps=np.array([0.2]), tolerance=0.01,
     )  # fmt: skip
-    values: Array = np.exp(found)
-    return values
+    return round(float(np.exp(found[0])), 3)
 
 
 def _with_scale_fitted(scorer: Scorer, judged: Judged) -> Scorer:
     """One for every way of asking."""
 
-    def tried(scale: Array) -> Scorer:
+    def tried(scale: float) -> Scorer:
         return replace(
-            scorer, calibration=replace(scorer.calibration, scale=round(float(scale[0]), 3))
+            scorer, calibration=replace(scorer.calibration, scale=round(float(scale), 3))
         )
 
-    def chances(scale: Array) -> Array:
+    def chances(scale: float) -> Array:
         answers = map(tried(scale).answer, judged.ways().values())
         return np.concatenate([judged.chances(own.probabilities) for own in answers])
 
     size = len(judged.ways()) * len(judged.accepted)
-    return tried(_search(chances, [scorer.calibration.scale], size))
+    return tried(_search(chances, scorer.calibration.scale, size))
 
 
 def _with_given_and_countries_fitted(scorer: Scorer, judged: Judged) -> Scorer:
@@ -88,7 +87,7 @@ def _with_given_and_countries_fitted(scorer: Scorer, judged: Judged) -> Scorer:
         )
 
     def best_power(say: GivenNames) -> float:
-        return round(float(_search(lambda own: chances(say, own[0]), [0.7], len(rows))[0]), 3)
+        return _search(lambda power: chances(say, power), 0.7, len(rows))
 
     power, both = best_power(given), np.full(2 * len(rows), 0.5 / len(rows))
     given = fit_say(
