@@ -70,14 +70,19 @@ def _of_part(part: str, words: tuple[str, ...]) -> Iterator[tuple[str, Marks, fl
 
 def _of_row(parts: tuple[str, ...], words: tuple[str, ...]) -> Iterator[tuple[str, Marks, float]]:
     for cut in range(1, len(words) - len(parts) + 2):
-        for (head, marks), weight in _matches(parts[:1], words[:cut]).items():
-            for (tail, more_marks), more in _matches(parts[1:], words[cut:]).items():
+        heads = _matches(parts[:1], words[:cut])
+        tails = list(_matches(parts[1:], words[cut:]).items()) if heads else []
+        for place, ((head, marks), weight) in enumerate(heads.items()):
+            # The nth heaviest head can be kept only with the heaviest nth of as many tails.
+            most = _MOST_READINGS // (len(heads) - place)
+            for (tail, more_marks), more in tails[-most:]:
                 yield head + tail, marks | more_marks, weight + more
 
 
 @functools.lru_cache(maxsize=1 << 16)
 def _matches(parts: tuple[str, ...], words: tuple[str, ...]) -> Found:
-    """The ways in which these parts can cover these words, each given as the roles that it may have."""
+    """The ways in which these parts can cover these words, each given as the roles that it may have.
+    The heaviest come last."""
     ways = _of_part(parts[0], words) if len(parts) == 1 else _of_row(parts, words)
     heaviest = sorted(ways, key=lambda way: way[2])[-_MOST_READINGS:]
     return {(roles, marks): weight for roles, marks, weight in heaviest}
