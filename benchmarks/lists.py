@@ -36,10 +36,10 @@ def _drawn(rows, mix, size, chance):
     return rows.sample(size, replace=True, weights=weights, random_state=chance)
 
 
-def mixed_lists(rows, lists=LISTS):
+def mixed_lists(rows):
     """Each list, with the mix of labels that it was drawn by."""
     chance, labels = np.random.default_rng(1), sorted(set(rows["label"]))
-    for size in SIZES * lists:
+    for size in SIZES * LISTS:
         mix = pd.Series(chance.dirichlet(np.full(len(labels), 0.3)), labels)
         yield _drawn(rows, mix, size, chance), mix
 

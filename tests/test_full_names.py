@@ -230,9 +230,18 @@ def test_surnames_of_several_words_are_not_taken_for_full_names(model):
     assert not look_like_full_names(["Smith, Jr.", "Ó Briain", "Lloyd Webber"])
 
 
+@pytest.mark.parametrize("cell", [", John Smith, Mary Jones", ", , Smith J, Jones K"])
+def test_several_people_after_a_comma_are_several(model, cell):
+    assert model.predict([cell], full_name=True)["origin_status"].item() == "several-names"
+
+
 @given(
     st.lists(
-        st.text("aéB' -.,;&<>@{}\\\\()JRI王Ã¼1/・さ", max_size=14) | st.text(max_size=30),
+        st.text("aéB' -.,;&<>@{}\\\\()JRI王Ã¼1/・さ", max_size=14)
+        | st.text(max_size=30)
+        | st.lists(
+            st.sampled_from([",", "and", "John", "Smith", "J.", "de", "Dr.", "bin"]), max_size=7
+        ).map(" ".join),
         max_size=4,
     )
 )

@@ -18,8 +18,8 @@ from onoma.names.batch import encode, encode_one
 from onoma.names.coded import Coded
 from onoma.names.keys import name_keys
 from onoma.names.texts import cleaned
+from onoma.parsing import screening
 from onoma.parsing.cutting import Cut
-from onoma.parsing.screening import screen
 
 WORDS = [
     "Li",
@@ -83,7 +83,7 @@ def test_parts_are_found_at_once_as_they_are_name_by_name(names):
 
 @given(NAMES, NAMES, st.integers(0, 5))
 def test_a_glance_that_is_handed_on_still_holds(names, more, start):
-    screened, _ = screen([*names, "JÃ¸rgensen", r"M{\"u}ller", "Ito", *more])
+    screened, _ = screening.screen([*names, "JÃ¸rgensen", r"M{\"u}ller", "Ito", *more])
     sent = pickle.loads(pickle.dumps(screened))
     texts = Coded(sent, np.arange(len(sent)))[start:].values.followed_by(more)
     assert texts == [*screened[start:], *more]
@@ -124,3 +124,9 @@ def test_softmax_holds_far_from_zero(shift):
     scores = np.random.default_rng(0).normal(size=(4, 9)).astype(np.float32)
     scores[1] += shift
     assert np.allclose(softmax(scores.copy()), special.softmax(scores, axis=1), atol=1e-6)
+
+
+def test_one_name_skips_screening_only_where_a_list_does():
+    cells = cleaned([f"a{character}b" for character in map(chr, range(1, 0x3005))])
+    odd = screening.kinds_in(cells) & (screening.SIGN | screening.PUNCTUATION)
+    assert not any(map(screening.is_plain, cells.at(np.flatnonzero(odd))))

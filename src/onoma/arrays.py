@@ -29,8 +29,8 @@ def in_turn(places: Array, size: int) -> bool:
     return len(places) == size and bool((places == np.arange(size)).all())
 
 
-def spread(values: Array, places: Array) -> Array:
-    """The rows at these places, with no copy where none is needed."""
+def rows_at(values: Array, places: Array) -> Array:
+    """With no copy where none is needed."""
     return values if in_turn(places, len(values)) else values.take(places, 0)
 
 

@@ -20,7 +20,7 @@ from onoma.answers.fields import (
 )
 from onoma.answers.folder import write_scorer
 from onoma.answers.scorer import Scorer
-from onoma.arrays import Array, spread
+from onoma.arrays import Array, rows_at
 from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories, chosen_categories
 from onoma.names import text
@@ -123,7 +123,7 @@ class Classifier:
         for rows, (probabilities, status, *_) in zip(people.slices(), answers, strict=True):
             probabilities[~text.answered(status)] = np.nan
             result[rows] = probabilities
-        return spread(result, places)
+        return rows_at(result, places)
 
     def predict(
         self,

@@ -125,13 +125,13 @@ class Scorer:
         return self.surname_evidence(batch)[0]
 
     def origins_of_one(self, name: str) -> Array | None:
-        """The probabilities that `answer` gives a surname that needs no screening, at a sixth of its
-        fixed cost. None where there may be no answer."""
+        """The probabilities that `answer` gives a surname that needs no screening, without most of
+        its fixed cost. None where there may be no answer."""
         batch = encode_one(name)
         if not batch.folds or batch.scripts.item() not in self.vectorizer.script_codes:
             return None
         entries, bearers = self._entries(batch)
-        apart = self.by_parts and batch.forms and bearers[0] < compounds.KNOWN_WHOLE
+        apart = self.by_parts and bool(batch.forms) and bearers.item() < compounds.KNOWN_WHOLE
         if apart and len(parts := compounds.parts_in(text.normalize(name))) > 1:
             ends = (self._evidence_alone(encode_one(part)) for part in (parts[0], parts[-1]))
             evidence = compounds.joined_evidence(*ends)

@@ -176,10 +176,9 @@ class Source:
                 for at in places
             )
             assert names is not None
-            yield (
-                chunks,
-                self.typed(scorer, names if self.split_names else cleaned(names), given, countries),
-            )
+            # Cleaned names go to a worker more quickly. But cleaning drops a cell as long as several people's.
+            names = names if self.split_names else cleaned(names)
+            yield chunks, self.typed(scorer, names, given, countries)
 
     def _blocks(
         self, scorer: Scorer, table: Table, places: list[Any], work: Callable[[Rows], Any]

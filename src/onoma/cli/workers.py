@@ -44,6 +44,7 @@ def in_workers(
     nor does a system where forking is not safe."""
     count = thread_count()
     first = list(islice(jobs, 2 if may_fork and count > 1 and sys.platform == "linux" else 0))
+    # Popped, so that these blocks are freed once they are done.
     several, jobs = len(first) > 1, chain((first.pop(0) for _ in range(len(first))), jobs)
     if not several:
         yield from ((kept, work(sent)) for kept, sent in jobs)

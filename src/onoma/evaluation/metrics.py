@@ -15,6 +15,7 @@ from onoma.estimates.categories import Categories
 from onoma.names import text
 from onoma.parsing.people import People
 
+_DRAWS = 200  # of the bootstrap
 HEADLINE = ("accuracy", "balanced_accuracy", "macro_f1", "top3_accuracy", "log_loss", "ece")
 COVERAGE = 0.9
 ENOUGH_ROWS = 10  # a share of fewer says too little
@@ -204,11 +205,11 @@ def _rounded(figures: dict[str, Any]) -> dict[str, float]:
     return {name: round(float(value), 4) for name, value in figures.items()}
 
 
-def bootstrap(outcomes: Outcomes, folds: pd.Series | None = None, draws: int = 200) -> pd.DataFrame:
+def bootstrap(outcomes: Outcomes, folds: pd.Series | None = None) -> pd.DataFrame:
     """The headline figures of each draw. Rows of one fold are drawn together, as the split deals
     them. Two models get the same draws, so their difference is paired."""
     units = np.arange(len(outcomes.truth)) if folds is None else pd.factorize(folds)[0]
-    times = (np.random.default_rng(seed).exponential(size=len(units)) for seed in range(draws))
+    times = (np.random.default_rng(seed).exponential(size=len(units)) for seed in range(_DRAWS))
     return pd.DataFrame(
         replace(outcomes, weights=outcomes.weights * each[units]).headline() for each in times
     )

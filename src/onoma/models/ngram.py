@@ -91,16 +91,16 @@ class NGram(Model):
         return found
 
     def scores(self, batch: Batch) -> Array:
-        alone = len(batch.status) == len(batch.folds) == 1  # then no rows need putting in place
+        # A slice is quicker than an array of rows, which counts where there is one name.
+        only_row = slice(1) if len(batch.status) == 1 else None
         total = np.zeros((len(batch.status), self.table.shape[1]), np.int16)
         for block in batch.folds:
             found = self.folded_rows(block)
-            total[... if alone else block.rows] = self._sum(
-                found if self._has_lexicon else found[:-1]
-            )
+            if not self._has_lexicon:
+                found = found[:-1]  # the whole name's key
+            total[only_row or block.rows] = self._sum(found)
         for rows, points, _ in batch.forms:
-            found = self.marked_rows(points, batch.scripts[rows])
-            total[... if alone else rows] += self._sum(found)
+            total[only_row or rows] += self._sum(self.marked_rows(points, batch.scripts[rows]))
         scores = total.astype(np.float32)
         scores *= (
             self.steps.take(self.knows(batch))[:, None] if self._has_lexicon else self.steps[0]

@@ -10,7 +10,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names import text
 from onoma.names.blocks import Block, SameLength, blocks_of, same_lengths
-from onoma.names.texts import SYMBOL_OF, cleaned, spans
+from onoma.names.texts import SYMBOL_OF, cleaned, code_points, spans
 
 BATCH_SIZE = 32_768  # names scored at once
 SYMBOLS = 27  # 0 is the edge of a name, 1 to 26 are a to z
@@ -33,10 +33,12 @@ class Batch(NamedTuple):
 
     @property
     def folded(self) -> list[SameLength]:
+        """The folds with no padding, as training and the networks need them."""
         return same_lengths(self.folds)
 
     @property
     def marked(self) -> list[SameLength]:
+        """The forms with no padding."""
         return same_lengths(self.forms)
 
     def without(self, rows: Array) -> Self:
@@ -78,19 +80,9 @@ def _letters(folds: str) -> Array:
     return np.frombuffer(folds.encode().translate(SYMBOL_OF), np.uint8)
 
 
-def _points(forms: str) -> Array:
-    return np.frombuffer(forms.encode("utf-32-le"), "<u4")
-
-
 def batch_slices(size: int, each: int = BATCH_SIZE) -> list[slice]:
     """At least one, so that an empty list gives empty columns."""
     return [slice(start, start + each) for start in range(0, max(size, 1), each)]
-
-
-def code_points(names: Sequence[str]) -> tuple[Array, Array]:
-    """Of all the names in turn, and where each ends, with a 0."""
-    points = np.frombuffer(text.END.join([*names, ""]).encode("utf-32-le", "surrogatepass"), "<u4")
-    return points, np.flatnonzero(points == 0)
 
 
 def encode(names: Sequence[Any]) -> Batch:
@@ -101,7 +93,7 @@ def encode(names: Sequence[Any]) -> Batch:
     # A plain name is its own fold. Those of the others are put after them.
     typed, starts, lengths, _ = names.glance
     starts, lengths = starts.copy(), lengths.copy()
-    letters, points = _letters(folds), _points(forms)
+    letters, points = _letters(folds), code_points(forms)
     starts[rows], lengths[rows] = spans(letters)
     starts[rows] += len(typed)
     form_starts, form_lengths = spans(points)
@@ -136,7 +128,7 @@ def encode_one(name: Any) -> Batch:
     folds = [Block(_ONE_ROW, _letters(fold)[:, None], _ONE_LENGTH[len(fold)])]
     if form == fold:
         return Batch(_ONE_OK, _ONE_PLAIN, folds, [])
-    points = _points(form)
+    points = code_points(form)
     scripts = np.array([max(_character_scripts(points).tolist()) - 1], np.uint32)
     return Batch(
         _ONE_OK, scripts, folds, [Block(_ONE_ROW, points[:, None], _ONE_LENGTH[len(form)])]

@@ -1,7 +1,7 @@
 """Names' character codes as matrices, with a column for each name.
 
 Each NumPy call has a fixed cost, so names of similar lengths share a block, with zeros after the
-shorter ones. No score depends on those zeros, and one long name costs no more than itself.
+shorter ones. No score depends on those zeros, and a long name pads only other long ones.
 """
 
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ class SameLength(NamedTuple):
 
 
 class Block(NamedTuple):
-    """The same for names of similar lengths, the shortest first."""
+    """Names of similar lengths, the shortest first: their places in the batch, and their padded codes."""
 
     rows: Array
     codes: Array

@@ -9,7 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from onoma.arrays import Array, distinct, spread
+from onoma.arrays import Array, distinct, rows_at
 from onoma.names.texts import Texts, cleaned
 
 # A sample of so many times the root of a list's size has about so many repeats, if a fifth of its rows are.
@@ -67,7 +67,7 @@ class Coded(Sequence[str]):
 
     def spread(self, by_value: Array) -> Array:
         """From a row for each value to one for each of the column's rows."""
-        return spread(by_value, self.codes)
+        return rows_at(by_value, self.codes)
 
 
 def _repeats(cells: Sequence[Any]) -> bool:

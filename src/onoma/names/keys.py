@@ -56,7 +56,7 @@ def folded_keys(letters: Array) -> Array:
 
 
 def block_keys(block: Block) -> Array:
-    """The same, laid out as for the longest name. What a shorter one lacks is 0, which no model has."""
+    """`folded_keys`, laid out for the longest name. What a shorter one lacks is 0, which no model has."""
     if block.lengths[0] == len(block.codes):
         return folded_keys(block.codes)
     keys = np.zeros((len(_key_matrix(len(block.codes))), len(block.rows)), np.int64)

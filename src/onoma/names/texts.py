@@ -10,16 +10,16 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names import text
 
-# A name's kind is the highest among its characters. Four surnames in five are plain: they hold nothing but
+# A name's oddness is the highest among its characters. Four surnames in five are plain: they hold nothing but
 # the letters A to Z, and need no more work.
 WITH_GAPS, _OTHER_ASCII, _BEYOND_ASCII = 32, 64, 96
-_KINDS = {text.END: 0, "?": _BEYOND_ASCII, **dict.fromkeys(" -'", WITH_GAPS)}
+_ODDNESS = {text.END: 0, "?": _BEYOND_ASCII, **dict.fromkeys(" -'", WITH_GAPS)}
 
 
 def _symbol(character: str) -> int:
     if character in string.ascii_letters:
         return 1 + string.ascii_lowercase.index(character.lower())
-    return _KINDS.get(character, _OTHER_ASCII)
+    return _ODDNESS.get(character, _OTHER_ASCII)
 
 
 SYMBOL_OF = bytes(map(_symbol, map(chr, range(256))))
@@ -37,10 +37,10 @@ class Glance(NamedTuple):
     symbols: Array  # of each name's characters in turn, with a 0 after each name
     starts: Array  # in `symbols`
     lengths: Array
-    kinds: Array  # 0 for a plain name
+    oddness: Array  # 0 for a plain name
 
 
-class Forms(NamedTuple):
+class NormalForms(NamedTuple):
     """Of the names that are not plain. An END follows each form and each fold."""
 
     rows: Array
@@ -53,26 +53,26 @@ class Texts(list[str]):
 
     @cached_property
     def glance(self) -> Glance:
-        in_ascii = _joined(self).encode("ascii", "replace")  # with ? for the rest
+        in_ascii = with_ends(self).encode("ascii", "replace")  # with ? for the rest
         symbols = np.frombuffer(in_ascii.translate(SYMBOL_OF), np.uint8)
         starts, lengths = spans(symbols)
         highest = np.maximum.reduceat(symbols, starts)
         return Glance(symbols, starts, lengths, highest - highest % WITH_GAPS)
 
     @cached_property
-    def forms(self) -> Forms:
+    def forms(self) -> NormalForms:
         # ASCII names go first and apart, since `translate` is ten times as quick on pure ASCII.
-        kinds = self.glance.kinds
+        oddness = self.glance.oddness
         parts = [
-            np.flatnonzero((kinds > 0) & (kinds < _BEYOND_ASCII)),
-            np.flatnonzero(kinds == _BEYOND_ASCII),
+            np.flatnonzero((oddness > 0) & (oddness < _BEYOND_ASCII)),
+            np.flatnonzero(oddness == _BEYOND_ASCII),
         ]
-        forms = [text.normalize(_joined(self.at(rows))) for rows in parts]
-        return Forms(np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms)))
+        forms = [text.normalize(with_ends(self.at(rows))) for rows in parts]
+        return NormalForms(np.concatenate(parts), "".join(forms), "".join(map(text.fold, forms)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """One string goes to another process several times as quickly as many."""
-        return _parted, (_joined(self),), vars(self)
+        return _parted, (with_ends(self),), vars(self)
 
     def at(self, rows: Array) -> list[str]:
         return [self[row] for row in rows.tolist()]
@@ -81,18 +81,19 @@ class Texts(list[str]):
         """A slice, with its share of any glance."""
         own = type(self)(self[start:stop])
         if "glance" in vars(self):
-            symbols, starts, lengths, kinds = self.glance
+            symbols, starts, lengths, oddness = self.glance
             first, last = starts[start], starts[stop - 1] + lengths[stop - 1] + 1
             own.glance = Glance(
                 symbols[first:last],
                 starts[start:stop] - first,
                 lengths[start:stop],
-                kinds[start:stop],
+                oddness[start:stop],
             )
         return own
 
     def mended(self, names: Mapping[int, str]) -> Self:
-        """With other text in some rows that are not plain. For `encode`, the glance still holds."""
+        """With other text in some rows that are not plain. Its glance is still of the names as typed,
+        which does for `encode`: that takes such rows from `forms`."""
         own = type(self)(self)
         own.glance = self.glance
         for row, name in names.items():
@@ -105,7 +106,7 @@ class Texts(list[str]):
         later = added.glance._replace(starts=added.glance.starts + len(self.glance.symbols))
         both.glance = Glance(*map(np.concatenate, zip(self.glance, later, strict=True)))
         rows = np.concatenate([ours.rows, theirs.rows + len(self)])
-        both.forms = Forms(rows, ours.forms + theirs.forms, ours.folds + theirs.folds)
+        both.forms = NormalForms(rows, ours.forms + theirs.forms, ours.folds + theirs.folds)
         return both
 
 
@@ -113,7 +114,7 @@ def _parted(joined: str) -> Texts:
     return Texts(joined.split(text.END)[:-1])
 
 
-def _joined(names: list[str]) -> str:
+def with_ends(names: Sequence[str]) -> str:
     return text.END.join(names) + text.END * bool(names)
 
 
@@ -136,3 +137,7 @@ def blank_markers(names: list[str], markers: Collection[str]) -> list[str]:
     if not markers or markers.isdisjoint(names):
         return names
     return ["" if name in markers else name for name in names]
+
+
+def code_points(joined: str) -> Array:
+    return np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")

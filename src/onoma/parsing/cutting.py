@@ -8,7 +8,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names.keys import random_numbers
 from onoma.names.text import END, MAX_TYPED_LENGTH
-from onoma.names.texts import Texts
+from onoma.names.texts import Texts, code_points, with_ends
 
 _SPACED = {".": ". ", **dict.fromkeys(",，、،፣၊", " , ")}
 _LAST_SPACE = 0x3000
@@ -25,11 +25,11 @@ class Cut(NamedTuple):
     @classmethod
     def of(cls, cells: Sequence[str]) -> Self:
         """Words are told apart by 64-bit keys, so that only the different ones become strings."""
-        joined = END.join(cells) + END
+        joined = with_ends(cells)
         for mark, spaced in _SPACED.items():
             if mark in joined:
                 joined = joined.replace(mark, spaced)
-        points = np.frombuffer(joined.encode("utf-32-le", "surrogatepass"), "<u4")
+        points = code_points(joined)
         in_words = _IN_WORDS.take(points, mode="clip")
         starts, ends = np.flatnonzero(np.diff(in_words, prepend=False)).reshape(-1, 2).T
         lengths = ends - starts

@@ -100,7 +100,7 @@ def _by_case(roles: str, marks: Marks, cases: list[str]) -> tuple[Marks, float]:
 
 def _reading(roles: str, marks: Marks) -> Reading:
     if "several" in marks:
-        roles = roles.replace("c", ",").partition(",")[0]
+        roles = roles[: roles.replace("c", ",").index(",", roles.index("S"))]  # the first person's
     start, end = roles.index("S"), roles.rindex("S") + 1
     start = len(roles[:start].rstrip("pb"))
     end += roles[end : end + 1] in ("m", "e")  # Asan uulu, Hossein Zadeh

@@ -8,9 +8,9 @@ import numpy as np
 
 from onoma.arrays import Array, are_among, flags
 from onoma.names import text
-from onoma.names.batch import code_points, encode
+from onoma.names.batch import encode
 from onoma.names.keys import name_keys
-from onoma.names.texts import WITH_GAPS, Texts, cleaned
+from onoma.names.texts import WITH_GAPS, Texts, cleaned, code_points, with_ends
 from onoma.parsing import words
 from onoma.parsing.repair import repaired
 from onoma.parsing.words import LISTS, is_initials, word_key
@@ -53,7 +53,7 @@ for _kind, _ranges in {
         _KINDS[ord(_range[0]) : ord(_range[1]) + 1] = _kind
 _KINDS[ord(" ")], _KINDS[_FIRST_CJK] = GAP, CJK
 _WIDE_SIGNS = list(map(ord, "，；（"))
-_LETTERS = re.compile(r"(?:(?![Â-ï][ŒœŠšŸŽžƒˆ])[^\W\d_ªµº²³¹¼-¾]|[ '-])*")
+_LETTERS = re.compile(r"(?:(?![Â-ï][ŒœŠšŸŽžƒˆ])[^\W\d_ªµº²³¹¼-¾ƒˆ⁰-⁹]|[ '-])*")
 _LONG_NAME = 30  # characters
 _SUSPECT = _FIRMS | _DOUBTFUL_FIRMS | frozenset(LISTS["between people"])
 SUSPECT_IN_FULL_NAMES = _SUSPECT.union(
@@ -165,16 +165,16 @@ def is_plain(name: object) -> bool:
 
 def kinds_in(names: Texts) -> Array:
     """For each cell, the kinds of character that it has. Nearly all are plain, and need no closer look."""
-    rows = np.flatnonzero(names.glance.kinds > WITH_GAPS)
-    points, ends = code_points(names.at(rows))
+    rows = np.flatnonzero(names.glance.oddness > WITH_GAPS)
+    points = code_points(with_ends(names.at(rows)))
     kinds = _KINDS.take(points, mode="clip")
     marked = np.flatnonzero(kinds > 0)
     own = kinds[marked]
     own[(own == _AFTER_A_LEAD_BYTE) & (kinds[marked - 1] == _LEAD_BYTE)] = SIGN
     if (wide := own == CJK).any():
         own[wide & np.isin(points[marked], _WIDE_SIGNS)] |= SIGN
-    found: Array = (names.glance.kinds == WITH_GAPS) * np.uint8(GAP)
-    np.bitwise_or.at(found, rows[ends.searchsorted(marked)], own)
+    found: Array = (names.glance.oddness == WITH_GAPS) * np.uint8(GAP)
+    np.bitwise_or.at(found, rows[np.flatnonzero(points == 0).searchsorted(marked)], own)
     return found
 
 

@@ -37,13 +37,13 @@ def with_sexes(rows: pd.DataFrame) -> pd.DataFrame:
     return rows.assign(sex=sexes)
 
 
-def build_world(downloads: Path, data: Path = TABLES) -> pd.DataFrame:
-    atlas = Atlas.read(data)
+def build_world(downloads: Path) -> pd.DataFrame:
+    atlas = Atlas.read(TABLES)
     rows = [
-        *surname_table.read(data / "surnames.csv"),
-        *surname_table.read_given(data / "given_names.csv"),
+        *surname_table.read(TABLES / "surnames.csv"),
+        *surname_table.read_given(TABLES / "given_names.csv"),
     ]
-    for source in read_table(data / "sources.csv"):
+    for source in read_table(TABLES / "sources.csv"):
         reader = importlib.import_module(f"{__package__}.sources.{source['reader']}")
         rows += reader.read(fetch(source, downloads), atlas)
     return with_sexes(without_twins(pd.DataFrame(rows, columns=Row._fields)))
