@@ -431,6 +431,12 @@ def test_a_queued_grid_then_apply_push_and_pull(project, tmp_path):
     ).rank("Kowalski")
 
 
+def test_compare_needs_no_parameter_but_the_data(project):
+    path = yaml.safe_load((project / "params.yaml").read_text())["data"]["path"]
+    (project / "params.yaml").write_text(yaml.safe_dump({"data": {"path": path}}))
+    assert "ngram" in run("onoma", "compare", "ngram", "-S", "++seed=3", cwd=project).stdout
+
+
 def test_compare_ranks_families_on_a_private_file_and_fails_if_one_fails(project):
     data = write_names(project / "it's, mine.csv")
     result = run(

@@ -14,6 +14,8 @@ from helpers import stages_run
 from mlflow import MlflowClient
 
 import onoma
+from onoma.answers.classifier import scorer_of
+from onoma.names.batch import encode
 from onoma.sklearn import SurnameClassifier
 from onoma.workflow import comparison, records, steps
 from onoma.workflow.params import read_params
@@ -47,6 +49,14 @@ def few():
 def test_eight_names_a_label_place_names_that_look_nothing_like_them(few):
     assert few.score(*columns(NEW)) > 0.95
     assert fit("ngram", *columns(TAUGHT)).score(*columns(NEW)) < 0.8
+
+
+def test_few_names_do_not_make_ordinary_ones_look_mashed(few):
+    answers = few.classifier_.predict(columns(NEW)[0])
+    sure = answers[answers["origin_p"] > 0.9]
+    assert len(sure) > 10
+    assert set(sure["origin_status"]) == {"ok"}
+    assert scorer_of(few.classifier_).plausibility.doubts(encode(["xkcdqwzx"])).all()
 
 
 def test_it_reads_the_scripts_of_its_labels_origins_and_no_others(few):

@@ -15,7 +15,6 @@ from onoma.errors import OnomaError
 from onoma.estimates.categories import Categories
 from onoma.names.coded import Coded
 from onoma.names.text import NOT_A_NAME, STATUSES, answered
-from onoma.names.texts import Texts
 from onoma.parsing.people import People, Rows
 
 if TYPE_CHECKING:
@@ -38,8 +37,9 @@ class Choice(NamedTuple):
         """With no more values than rows."""
         if len(self.values) <= max(len(self.codes), _FEW_VALUES):
             return self
-        used = Coded(cast(Texts, self.values), self.codes.clip(0))[:]
-        return Choice(np.where(self.codes < 0, -1, used.codes), used.values)
+        used, codes = np.unique(self.codes.clip(0), return_inverse=True)
+        values = [self.values[place] for place in used.tolist()]
+        return Choice(np.where(self.codes < 0, -1, codes), values)
 
 
 # An array holds probabilities, with NaN for a missing value, or counts, with -1.

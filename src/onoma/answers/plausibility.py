@@ -69,11 +69,13 @@ class Plausibility(NamedTuple):
                 seen.sum(axis=-1, keepdims=True) + _SMOOTHING
             )
         odds = np.log(chances / _mashing_model()).astype(np.float32).ravel()
-        scores, scripts = cls(odds, {})._scores(batch), np.array(script_names(batch.scripts))
-        limits = {
-            str(script): round(
-                min(float(np.quantile(scores[scripts == script], _DOUBTED_SHARE)), 0), 2
-            )
-            for script in np.unique(scripts)
-        }
-        return cls(odds, limits)
+        return cls(odds, {}).allowing(batch)
+
+    def allowing(self, batch: Batch) -> Self:
+        """With limits low enough for nearly all of these names too."""
+        scores, scripts = self._scores(batch), np.array(script_names(batch.scripts))
+        limits = dict(self.limits)
+        for script in np.unique(scripts).tolist():
+            own = float(np.quantile(scores[scripts == script], _DOUBTED_SHARE))
+            limits[script] = round(min(own, limits.get(script, 0)), 2)
+        return self._replace(limits=limits)

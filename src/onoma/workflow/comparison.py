@@ -63,7 +63,7 @@ def _data_override(path: str) -> str:
 
 def _run(family: str, name: str, overrides: Sequence[str]) -> None:
     say(f"Training {family} as the experiment {name}")
-    settings = [part for override in (*overrides, f"model={family}") for part in ("-S", override)]
+    settings = [part for override in (*overrides, f"++model={family}") for part in ("-S", override)]
     if (project_root() / "data/raw").is_dir():  # saves building a corpus again
         settings += ["--copy-paths", "data/raw"]
     if (project_root() / OWN_FAMILIES).is_dir():  # the experiment's copy has only what git knows of

@@ -57,9 +57,10 @@ def fingerprints(params: Params) -> dict[str, dict[str, Any]]:
         stage: params.model_dump(include=set(keys.split())) | {"onoma": code}
         for stage, keys in _SETTINGS.items()
     }
+    shipped = SHIPPED_MODEL / "model.json"  # it holds the weights' checksum
     family = [params.family_file(params.model) or PACKAGE / f"models/{params.model}.py"]
     if builds_on_shipped(params.model):
-        family.append(SHIPPED_MODEL / "model.json")  # it holds the weights' checksum
+        family.append(shipped)
     found["train"] |= {
         "settings": params.quickly_checked_settings(),
         "device": params.train.device,
@@ -71,5 +72,6 @@ def fingerprints(params: Params) -> dict[str, dict[str, Any]]:
         found[stage] |= {
             "max_lexicon": params.max_lexicon,
             "balance": params.data.extra and params.balance,
+            "shipped": not params.world and digest([shipped]),
         }
     return found

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from onoma.answers.countries import Countries
+from onoma.answers.folder import shipped
 from onoma.answers.given import GivenNames
 from onoma.answers.plausibility import Plausibility
 from onoma.answers.scorer import Scorer
@@ -160,7 +161,12 @@ def _counts(
     limit, power = params.max_lexicon, CLEANED_POWER if params.world else 1
     lexicon = count_names(examples, limit, listed, power) if limit or listed else None
     scripts = Vectorizer.fit(examples.batch, True, 1).scripts
-    return Counts(sizes, lexicon, Plausibility.fit(examples.batch), scripts)
+    # A few names cannot show what all names look like: they would make ordinary ones seem mashed.
+    batch = examples.batch
+    plausibility = (
+        Plausibility.fit(batch) if params.world else shipped().plausibility.allowing(batch)
+    )
+    return Counts(sizes, lexicon, plausibility, scripts)
 
 
 def count(enriched: Enriched, sides: Split, params: Params) -> Counts:
