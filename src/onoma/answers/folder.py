@@ -3,7 +3,8 @@
 import functools
 import json
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
@@ -27,11 +28,15 @@ from onoma.shipped import SHIPPED_MODEL
 
 FORMAT_VERSION = 3
 SETTINGS, WEIGHTS = "model.json", "weights.safetensors"
+_PIECE = 1 << 16  # bytes; holding the whole file too would double the time to load it
 
 
-def _checksum(settings: Mapping[str, Any], weights: bytes) -> str:
+def _checksum(settings: Mapping[str, Any], weights: Iterable[bytes]) -> str:
     """Catches damage and edits, not forgery. It ignores how the JSON is laid out."""
-    return f"{zlib.crc32(weights, zlib.crc32(json.dumps(settings, sort_keys=True).encode())):08x}"
+    checksum = zlib.crc32(json.dumps(settings, sort_keys=True).encode())
+    for piece in weights:
+        checksum = zlib.crc32(piece, checksum)
+    return f"{checksum:08x}"
 
 
 def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str, Array]) -> None:
@@ -39,7 +44,7 @@ def write_folder(folder: Path, settings: Mapping[str, Any], arrays: Mapping[str,
         raise OnomaError(f"{folder} holds other files than a model's. Choose a new folder")
     weights = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
     settings = json.loads(json.dumps({"format_version": FORMAT_VERSION, **settings}))
-    settings = {**settings, "checksum": _checksum(settings, weights)}
+    settings = {**settings, "checksum": _checksum(settings, [weights])}
     with replacing_folder(folder) as draft:
         (draft / WEIGHTS).write_bytes(weights)
         write_text(draft / SETTINGS, json.dumps(settings, ensure_ascii=False, indent=1) + "\n")
@@ -78,10 +83,15 @@ def read_folder(folder: Path) -> tuple[dict[str, Any], dict[str, Array]]:
             f"the model in {folder} has format version {version}, and this onoma reads up to "
             f"{FORMAT_VERSION}. Upgrade onoma"
         )
-    weights = (folder / WEIGHTS).read_bytes()
-    if checksum != _checksum(settings, weights):
-        raise OnomaError(damaged.replace("%s", "its checksum does not match"))
-    arrays = safetensors.numpy.load(weights)
+    # Loaded before they are checked, so that a folder that is replaced in between cannot pass.
+    arrays = None
+    with suppress(safetensors.SafetensorError, OSError):  # the check then says what is wrong
+        arrays = safetensors.numpy.load_file(folder / WEIGHTS)
+    with (folder / WEIGHTS).open("rb") as file:
+        whole = checksum == _checksum(settings, iter(lambda: file.read(_PIECE), b""))
+    if not whole or arrays is None:
+        cause = f"{WEIGHTS} cannot be read" if whole else "its checksum does not match"
+        raise OnomaError(damaged.replace("%s", cause))
     return _from_format_1(settings, arrays) if version == 1 else (settings, arrays)
 
 
