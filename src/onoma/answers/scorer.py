@@ -111,7 +111,7 @@ class Scorer:
         if self.lexicon is None:
             return None, np.zeros(len(batch.status), np.float32)
         entries = self.lexicon.entries(batch, keys)
-        return entries, self.lexicon.bearers[entries]
+        return entries, self.lexicon.bearers.take(entries)
 
     def _evidence(self, batch: Batch, entries: Array | None) -> Array:
         return self.calibration.evidence(self.model.scores(batch), self.lexicon, entries)

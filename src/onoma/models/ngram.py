@@ -77,12 +77,12 @@ class NGram(Model):
         return 127 // max(int(self.table.max()), -int(self.table.min()), 1)
 
     def _sum(self, rows: Array) -> Array:
-        found = self.table.take(rows, 0, mode="clip")
-        if rows.size > _FEW_ROWS:  # widening costs more than adding, so first add what fits
-            size = -(-len(rows) // self._rows_in_int8)
-            for start in range(size, len(rows), size):
-                found[: min(size, len(rows) - start)] += found[start : start + size]
-            found = found[:size]
+        # Widening costs more than adding, so where there are many, first add what fits in int8.
+        size = -(-len(rows) // self._rows_in_int8) if rows.size > _FEW_ROWS else len(rows)
+        found = self.table.take(rows[:size], 0, mode="clip")
+        for start in range(size, len(rows), size):
+            more = rows[start : start + size]
+            found[: len(more)] += self.table.take(more, 0, mode="clip")
         total: Array = np.add.reduce(found, 0, np.int16)
         return total
 

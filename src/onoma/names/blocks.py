@@ -13,7 +13,7 @@ import numpy as np
 from onoma.arrays import Array
 from onoma.names.text import MAX_LENGTH
 
-_LONGEST_OF_BLOCKS = np.array([9, 16, 40, MAX_LENGTH], np.uint8)
+_LONGEST_OF_BLOCKS = np.array([9, 13, 24, MAX_LENGTH], np.uint8)
 _MOST_NAMES = 4096  # in a block, so that the work on it stays in the processor's cache
 _STEPS = np.arange(MAX_LENGTH)[:, None]
 

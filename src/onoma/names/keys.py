@@ -91,9 +91,9 @@ def name_keys(batch: Batch) -> Array:
     """[2, names]: the key of each name's whole fold, and of its marked form or else 0."""
     keys = np.zeros((2, len(batch.status)), np.int64)
     for rows, letters, _ in batch.folds:
-        keys[0][rows] = _key_matrix(len(letters))[-1].dot(letters)
+        keys[0].put(rows, _key_matrix(len(letters))[-1].dot(letters))
     for rows, points, _ in batch.forms:
-        keys[1][rows] = _MARKED_NAME[: len(points)].dot(points)
+        keys[1].put(rows, _MARKED_NAME[: len(points)].dot(points))
     return keys
 
 

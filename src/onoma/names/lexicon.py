@@ -74,9 +74,9 @@ class Lexicon:
             evidence[entries > 0] *= np.float32(self.scale)
         evidence += self.rarity[None]
         softmax(evidence, of_spelling.take(entries, 0))
-        cells = self.labels.take(entries, 0)
+        cells = self.labels.take(entries, 0).astype(np.intp)
         if len(cells) > 1:
-            cells = cells + np.arange(0, evidence.size, evidence.shape[1])[:, None]
+            cells += np.arange(0, evidence.size, evidence.shape[1])[:, None]
         flat = evidence.ravel()
         flat.put(cells, flat.take(cells) + of_labels.take(entries, 0))
         return evidence
