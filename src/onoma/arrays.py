@@ -24,6 +24,14 @@ def distinct(values: Sequence[T]) -> tuple[list[T], Array]:
     return list(first_met), places.take(firsts)
 
 
+def one_of_each(keys: Array) -> tuple[Array, Array]:
+    """A row that has each different key, in the keys' order, and each row's place among those."""
+    different, places = np.unique(keys, return_inverse=True)
+    rows = np.empty(len(different), np.intp)
+    rows[places] = np.arange(len(places))
+    return rows, places
+
+
 def in_turn(places: Array, size: int) -> bool:
     """Whether taking these places from so many rows would change nothing."""
     return len(places) == size and bool((places == np.arange(size)).all())

@@ -10,7 +10,7 @@ import numpy as np
 
 from onoma.answers.folder import shipped
 from onoma.answers.scorer import Scorer
-from onoma.arrays import Array
+from onoma.arrays import Array, one_of_each
 from onoma.errors import OnomaError
 from onoma.names.batch import batch_slices
 from onoma.names.coded import Coded
@@ -98,10 +98,7 @@ def _distinct_rows(columns: Sequence[Array]) -> tuple[Array, Array]:
         if int(keys.max(initial=0)) * (size := int(column.max(initial=0)) + 3) > 1 << 62:
             keys = np.unique(keys, return_inverse=True)[1]
         keys = keys * size + column + 2  # a country's row may be -2
-    kinds, places = np.unique(keys, return_inverse=True)
-    rows = np.empty(len(kinds), np.intp)
-    rows[places] = np.arange(len(places))
-    return rows, places
+    return one_of_each(keys)
 
 
 def read_rows(scorer: Scorer, typed: People, style: Style, missing: Collection[str] = ()) -> Rows:

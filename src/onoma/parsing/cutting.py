@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from onoma.arrays import Array
+from onoma.arrays import Array, one_of_each
 from onoma.names.keys import random_numbers
 from onoma.names.text import END, MAX_TYPED_LENGTH
 from onoma.names.texts import Texts, code_points, with_ends
@@ -36,9 +36,7 @@ class Cut(NamedTuple):
         firsts = lengths.cumsum() - lengths
         letters = points[in_words]
         weights = _BY_PLACE.take(np.arange(len(letters)) - firsts.repeat(lengths), mode="wrap")
-        keys, places = np.unique(np.add.reduceat(letters * weights, firsts), return_inverse=True)
-        examples = np.empty(len(keys), np.intp)
-        examples[places] = np.arange(len(places))
+        examples, places = one_of_each(np.add.reduceat(letters * weights, firsts))
         spans = zip(starts[examples].tolist(), ends[examples].tolist(), strict=True)
         words = Texts([joined[start:end] for start, end in spans])
         return cls(words, places, np.flatnonzero(points == 0).searchsorted(starts))

@@ -166,7 +166,8 @@ class Described(NamedTuple):
 
 @functools.cache
 def _kind_and_factors(weights: tuple[tuple[str, float], ...], case: str) -> tuple[Kind, Array]:
-    factors = np.array([dict(weights).get(role, 0) for role in ROLES], np.float32)
+    of_role = dict(weights)
+    factors = np.array([of_role.get(role, 0) for role in ROLES], np.float32)
     return Kind("".join(compress(ROLES, factors)), case), factors
 
 

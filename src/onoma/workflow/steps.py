@@ -160,9 +160,9 @@ def _counts(
     listed = Listed(listed_shares(persons), prior) if is_extra(persons).any() else None
     limit, power = params.max_lexicon, CLEANED_POWER if params.world else 1
     lexicon = count_names(examples, limit, listed, power) if limit or listed else None
-    scripts = Vectorizer.fit(examples.batch, True, 1).scripts
-    # A few names cannot show what all names look like: they would make ordinary ones seem mashed.
     batch = examples.batch
+    scripts = Vectorizer.fit(batch, True, 1).scripts
+    # A few names cannot show what all names look like: they would make ordinary ones seem mashed.
     plausibility = (
         Plausibility.fit(batch) if params.world else shipped().plausibility.allowing(batch)
     )
